@@ -23,7 +23,7 @@ from vaultd.references import queries
 from vaultd.reports.health import health_report
 from vaultd.reports.writer import Output
 from vaultd.search import documents, indexing
-from vaultd.store import notes, repository
+from vaultd.store import notes, repository, site_drafts
 from vaultd.store.catalog import Catalog
 from vaultd.store.check import Check
 from vaultd.store.workspace import Workspace
@@ -33,6 +33,7 @@ from vaultd.store.workspace import Workspace
 CHECKS: tuple[Check[Any], ...] = (
     repository.CHECK,
     notes.CHECK,
+    site_drafts.CHECK,
     lineage.CHECK,
     subjects.CHECK,
     code.CHECK,

@@ -1,11 +1,17 @@
 """Links in the pages of documentation sites."""
 
+import json
+from dataclasses import replace
+from datetime import date
 from typing import NamedTuple
 
 import pytest
 
 from tests.support import outputs
 from vaultd import Vault
+from vaultd.audit.excerpts import readable
+from vaultd.pipeline.publish import reindex
+from vaultd.pipeline.session import open_session
 
 HEADINGS = "## A & b\n## A & b\n## 2 café.x\n## Mine {#Own}\n"
 
@@ -407,3 +413,62 @@ def test_files_that_a_site_copies_say_nothing_of_its_drafts(
         vaultd("reindex", pages)
         assert ("takeover" in (repo.top / pages / "_backlinks.json").read_text()) == is_published
         assert ("Acme" in vaultd("audit", pages, "--show").out) == is_published
+
+
+def named_in_hugo(repo, day=date(2026, 6, 15)):
+    """Return the notes that `_backlinks.json` names, which must be those that a judge may read."""
+    session = replace(open_session(repo.top / "content"), today=lambda: day)
+    judged = {file.path for file in reindex(session, readable)} - {"home.md"}
+    linking = json.loads((repo.top / "content/_backlinks.json").read_text())["backlinks"]
+    assert set(linking.get("home.md", ())) == judged
+    return judged
+
+
+HOME = "See [[home]].\n"
+HUGO = {
+    "hugo.toml": "[frontmatter]\npublishDate = ['goLive', ':default']\nexpiryDate = ['until']\n",
+    "content/home.md": "",
+}
+
+
+def test_only_the_pages_that_hugo_builds_are_named_in_what_it_copies(make_repo):
+    hidden = {
+        "future.md": front("date: 2026-07-01"),
+        "scheduled.md": front("date: 2020-01-01\npublishDate: '2026-07-01T09:00:00+02:00'"),
+        "words.md": front("pubdate: 01 Jul 2026"),
+        "seconds.md": front("date: 4070908800"),
+        "expired.md": front("expiryDate: 2026-01-01"),
+        "expiring.md": front("unpublishdate: 2027-01-01"),
+        "own-start.md": front("goLive: 2026-07-01"),
+        "own-end.md": front("until: 2026-01-01"),
+        "2026-07-01-named.md": "",
+        "toml.md": "+++\npublishDate = 2026-07-01T09:00:00Z\n+++\n",
+        "json.md": '{\n  "title": "A", "draft": true\n}\n',
+        "saved.md": "\ufeff\r\n---\r\nDraft: 1\r\n---\r\n",
+        "unrendered.md": front("build:\n  render: never"),
+        "bundle/index.md": front("headless: true"),
+        "bundle/part.md": "",
+        "cascade/_index.md": front("cascade:\n  - draft: true"),
+        "cascade/deep/\U0001f600.md": "",
+        "section/_index.md": front("draft: true"),
+    }
+    built = {
+        "past.md": front("date: 2026-06-01T09:00:00Z # soon\ndraft: false\nexpiryDate: ''"),
+        "event.md": front("starts: 2026-07-01\n# draft: true\npublished: true"),
+        "prose.md": front("title: A") + "draft = true\ndate: 2026-07-01\n\n",
+        "bundle-two.md": "",
+        "section/page.md": "",
+        "typed/_index.md": front("cascade:\n  type: docs"),
+        "typed/page.md": "",
+    }
+    repo = make_repo(HUGO | {f"content/{p}": text + HOME for p, text in (hidden | built).items()})
+    assert named_in_hugo(repo) == set(built)
+
+
+def test_a_scheduled_page_is_named_once_its_day_has_ended_everywhere(make_repo):
+    post = {"content/a/index.md": front("date: 2026-06-15") + HOME, "content/a/part.md": HOME}
+    repo = make_repo(HUGO | post)
+    for day, named in ((16, set()), (17, {"a/index.md", "a/part.md"}), (14, set())):
+        assert named_in_hugo(repo, date(2026, 6, day)) == named
+    (repo.top / "content/a/index.md").unlink()
+    assert named_in_hugo(repo, date(2026, 6, 14)) == {"a/part.md"}

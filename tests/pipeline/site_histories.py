@@ -14,6 +14,7 @@ SETTINGS = [
 PAGES = ["one.md", "two.md", "a/index.md", "a/one.md", "a/three.mdx", "_part.md", "SUMMARY.md"]
 OTHERS = ["README.md", "docs/a/map.png", "static/map.png", "docs/public/map.png"]
 FRONTMATTER = ["", "", "", "slug: two", "slug: /a/new", "draft: true", "permalink: /new/"]
+FRONTMATTER += ["date: 2099-01-01"]
 FOLDERS = ["", "", "", "../", "/", "a/", "/a/", "/docs/", "/docs/a/"]
 NAMES = ["one.md", "two.md", "one", "two/", "one.html", "three", "index.md", "new/", "map.png", ""]
 LINES = ["## A & b", "## Fees", "## B {#fees}", '--8<-- "README.md"', "{{#include _part.md}}"]

@@ -34,6 +34,9 @@ class Publisher(NamedTuple):
     has_drafts: bool  # so a generated note can keep itself out
     copies: bool  # it serves files that are no pages, such as code
     contents: str = ""  # its list of pages, if it builds only those, as in `Site`
+    # The frontmatter keys, beside the usual ones, that say when a page appears and when it goes.
+    date_keys: tuple[str, ...] = ()
+    expiry_keys: tuple[str, ...] = ()
 
     def leaves_out(self, path: str) -> bool:
         inside = posixpath.normpath(self.way_down + path)

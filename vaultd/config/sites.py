@@ -217,5 +217,10 @@ def publisher_of(around: list[Path]) -> Publisher | None:
             unsure = (pattern for sign, pattern in site.generator.may_leave_out if site.says(sign))
             way_down = reports[len(pages) :].removesuffix(layout.GENERATED)
             left_out = (*site.left_out, *unsure)
-            return Publisher(way_down, left_out, site.generator.has_drafts, copies, site.contents)
+            dates, expiries = (
+                tuple(value.lower() for value in site.values(f"(?i:{key})"))
+                for key in ("date|publishDate", "expiryDate")
+            )
+            drafts = site.generator.has_drafts
+            return Publisher(way_down, left_out, drafts, copies, site.contents, dates, expiries)
     return None

@@ -88,6 +88,10 @@ def replace_mentions(
 
 
 def mark_changed_edges(catalog: Catalog, touched: Touched) -> None:
+    if catalog.config.publisher:  # a note may have become a draft of the site, or ceased to be one
+        sql = """SELECT resolved, target FROM edges
+                 WHERE source = ?1 OR (resolved = 1 AND target = ?1)"""
+        touched.edges.update(edge for path in touched.origins for edge in catalog.run(sql, path))
     keys = (key_of(RESOLVED if resolved else UNRESOLVED, to) for resolved, to in touched.edges)
     due.mark(catalog, "backlinks", keys)
     due.mark(catalog, "index", (target for resolved, target in touched.edges if resolved))

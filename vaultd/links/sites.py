@@ -23,7 +23,7 @@ from vaultd.config.sites import SETTINGS_FILES, Site, site_of
 from vaultd.links.anchors import letters_of
 from vaultd.links.resolve import is_address
 from vaultd.notes.github_markdown import slug_of
-from vaultd.notes.model import TOML_DRAFT, Link
+from vaultd.notes.model import Link
 from vaultd.notes.model import UnreadableError as UnparsedError
 from vaultd.notes.parse import frontmatter_and_body
 from vaultd.store import repository
@@ -46,6 +46,7 @@ _MADE_BY_GENERATORS = re.compile(
     r"/(?:(?:tags|categories|archive|authors|page)(?:/.*)?|(?:404|print|search|toc)(?:\.html|/)?"
     r"|[\w-]+\.(?:xml|json|css|js)|llms[\w-]*\.txt)$"
 )
+_TOML_DRAFT = re.compile(r"\s*\+\+\+.*\n(?:(?!\+\+\+).*\n)*?draft *= *true")
 _DATED = re.compile(r"\d{4}[-/]\d\d[-/]\d\d[-/]")
 _SLUG_SETTING = re.compile(r"""\bslug["']? *: *["']?/[\w./-]+""")
 _LANGUAGE = re.compile(r"\.[a-z]{2}(?:[-_][A-Za-z]{2,4})?$")
@@ -119,7 +120,7 @@ def _page_of(site: Site, text: str) -> Page:
         unmarked = re.finditer(generator.unmarked_headings, body, re.MULTILINE)
         fillers = (text for sign, text in generator.makes_anchors if site.says(sign))
         unseen = {"" for text in fillers if re.search(text, body, re.MULTILINE)}
-        is_draft = "".join(values("draft")).lower() == "true" or re.search(TOML_DRAFT, body)
+        is_draft = "".join(values("draft")).lower() == "true" or _TOML_DRAFT.match(text)
         return Page(
             next(iter(values(*generator.renames)), ""),
             next(iter(values(*generator.moves)), ""),

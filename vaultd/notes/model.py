@@ -27,7 +27,6 @@ ATTACHMENT_EXTENSION = re.compile(
     r"|webm|pdf|base|canvas|excalidraw|csv|docx?|epub|pptx?|txt|xlsx?|zip)\Z",
     re.IGNORECASE,
 )
-TOML_DRAFT = r"(?m)^draft *= *true"
 # A card is a canvas file card or group background. A reference is a `[label]: path` line. A source
 # is a bare path in a `source` or `sources` property. "html" is a `src` or `href` attribute.
 Style = Literal["wiki", "markdown", "card", "reference", "source", "html"]
@@ -115,17 +114,11 @@ class Note:
     problems: tuple[Problem, ...] = ()
     is_generated: bool = False  # a comment at its top says that a program wrote it
     is_read: bool = True  # False if it broke a limit, and so has only a name and a problem
+    text: str = field(default="", compare=False, repr=False)
 
     @property
     def is_drawing(self) -> bool:
         return "excalidraw-plugin" in self.properties
-
-    @property
-    def is_site_draft(self) -> bool:
-        """Whether it says `draft: true`, or says so in Hugo's TOML, which is parsed as text."""
-        given = self.properties.get("draft")
-        in_toml = (re.search(TOML_DRAFT, passage.text) for passage in self.passages)
-        return (given is not None and "".join(given.values).lower() == "true") or any(in_toml)
 
 
 @dataclass(frozen=True, slots=True)

@@ -105,6 +105,7 @@ def parse_note(path: str, data: bytes, *, github: bool = False) -> Note:
         is_generated=_says_it_is_generated(decoded.text[:2000]),
         # Markers are themselves the cause of bad frontmatter.
         problems=unmerged(path, decoded.text, body.passages) or problems,
+        text=decoded.text,
     )
 
 

@@ -56,8 +56,7 @@ CREATE TABLE notes (
     summary TEXT NOT NULL,
     quiet INTEGER NOT NULL,  -- raises no findings
     opts_out INTEGER NOT NULL,  -- is given to no model
-    generated INTEGER NOT NULL,
-    site_draft INTEGER NOT NULL  -- of a site that copies the generated files
+    generated INTEGER NOT NULL
 );
 CREATE INDEX notes_by_folder ON notes (top_folder);
 
@@ -72,7 +71,6 @@ class Description(NamedTuple):
     quiet: bool
     opts_out: bool
     generated: bool
-    site_draft: bool
 
 
 class _Extract(NamedTuple):
@@ -85,9 +83,7 @@ class _Extract(NamedTuple):
 def _extract(note: Note, config: Config) -> _Extract:
     quiet, secrets = is_quiet(note, config), set(_labelled_secrets(note))
     title, summary = (mask_known(t, (s for _, s in secrets)) for t in (note.title, note.summary))
-    site = config.publisher
-    draft = bool(site and site.copies and site.has_drafts and note.is_site_draft)
-    description = Description(title, summary, quiet, bool(note.opt_out), note.is_generated, draft)
+    description = Description(title, summary, quiet, bool(note.opt_out), note.is_generated)
     if is_left_alone(note, config):
         return _Extract(description, (), secrets, is_unread=False)
     return _Extract(description, note.problems, secrets, is_unread=not note.is_read)
@@ -121,13 +117,10 @@ def _store(catalog: Catalog, touched: Touched, file: File, extract: _Extract | N
     if old != new:
         catalog.run("DELETE FROM notes WHERE path = ?", path)
         if new:
-            sql = "INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+            sql = "INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?)"
             catalog.run(sql, path, layout.top_folder(path), *new)
         due.mark(catalog, "index", [path])
         touched.neighbours.add(path)
-        if old and new and old.site_draft != new.site_draft:
-            sql = "SELECT resolved, target FROM edges WHERE ? IN (source, target)"
-            touched.edges.update(catalog.run(sql, path))
     last = old if file.digest is None else new
     identity, title = file.stamp.partition("/")[0], last.title if last else ""
     touched.files.append(FileChange(path, file.known, file.digest, identity, title))
@@ -164,10 +157,8 @@ def from_problems(config: Config, path: str, problems: Iterable[Problem]) -> Ite
 
 def described(catalog: Catalog, path: str) -> Description | None:
     """Return a note's description, or None if the file is not a note or is not read."""
-    rows = catalog.rows(
-        "SELECT title, summary, quiet, opts_out, generated, site_draft FROM notes WHERE path = ?",
-        path,
-    )
+    sql = "SELECT title, summary, quiet, opts_out, generated FROM notes WHERE path = ?"
+    rows = catalog.rows(sql, path)
     return Description(*rows[0]) if rows else None
 
 

@@ -16,6 +16,7 @@ from vaultd.config.settings import Config, matches
 from vaultd.errors import ConfigError
 from vaultd.model import Place
 from vaultd.sources.ignored import Ignored
+from vaultd.store import site_drafts
 from vaultd.store.catalog import Catalog, OutdatedError
 from vaultd.text.secrets import mask_known, secrets_in
 
@@ -111,10 +112,7 @@ def why_withheld(catalog: Catalog, path: str) -> str:
 def _verdict_would_leak(catalog: Catalog, path: str) -> bool:
     """Whether a documentation site leaves a file out, but would copy the verdicts about it."""
     site = catalog.config.publisher
-    if not (site and site.copies):
-        return False
-    sql = "SELECT site_draft FROM notes WHERE path = ?"
-    return site.leaves_out(path) or bool(catalog.value(sql, path))
+    return bool(site and site.copies and (site.leaves_out(path) or site_drafts.has(catalog, path)))
 
 
 def _why_excluded(config: Config, path: str) -> str:
@@ -178,8 +176,8 @@ def hidden_from(catalog: Catalog, output: str) -> set[str]:
         return set()
     is_ignored = output in catalog.recall(_IGNORED_OUTPUTS).split()
     hidden = left_out_of_site(catalog) | (set() if is_ignored else private(catalog))
-    if output == "backlinks" and catalog.config.publisher:  # the reports are drafts themselves
-        hidden.update(catalog.column("SELECT path FROM notes WHERE site_draft"))
+    if output == "backlinks":  # the reports are drafts themselves
+        hidden |= site_drafts.everyone(catalog)
     return hidden
 
 

@@ -54,7 +54,8 @@ def test_anchors(text, anchors):
             '!!! note\n    === "A"\n\n        [a](b.md)\n\n            [c](code.md)',
             [(4, "b.md", "")],
         ),
-        ("{% comment %}\n[a](b.md)\n{% endcomment %}\n[c](d.md)", [(4, "d.md", "")]),
+        ("{% highlight c %}\n\nf[a](b)\n{% endhighlight %}\n[c](d.md)", [(5, "d.md", "")]),
+        ("{{< highlight c >}}f[a](b){{< /highlight >}}\n[c](d.md)", [(2, "d.md", "")]),
         ("[[Plan]](draft)", [(1, "Plan", "")]),
         ("![a](b%26c.png?raw=true) [d](Why?.md)", [(1, "b&c.png", ""), (1, "Why?.md", "")]),
     ],
@@ -78,3 +79,43 @@ def test_an_agents_frontmatter_need_not_be_yaml(path, end):
     assert (note.problems, note.summary, note.tags) == ((), "Use: early returns", ("a", "b"))
     assert note.properties["globs"] == (3, ("*.ts",))
     assert [problem.kind for problem in parsed(text).problems] == ["bad-frontmatter"]
+
+
+COMMENTS = [
+    ("{/*", "*/}"),
+    ("{ /*", "*/ }"),
+    ("{::comment}", "{:/comment}"),
+    ("{::comment}", "{:/}"),
+    ("{% comment %}", "{% endcomment %}"),
+    ("{%- comment -%}", "{%- endcomment -%}"),
+    ("{% #", "%}"),
+    ("{{< comment >}}", "{{< /comment >}}"),
+]
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.mdx"])
+@pytest.mark.parametrize(("opening", "closing"), COMMENTS)
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "[a](one) OPEN [b](hidden) CLOSE [c](two)",
+        "OPEN [b](hidden) CLOSE [a](one) OPEN <img src='hidden'> CLOSE [c](two)",
+        "- [a](one) OPEN\n\n# hidden\n\n- `src/hidden.py` ![b](hidden)\n\nCLOSE [c](two)",
+        "[a](one)\n\nOPEN\n\n```\nhidden\n```\n[b](hidden)\n\n    CLOSE\n\n[c](two)",
+        "| [a](one) | OPEN [b](hidden) CLOSE [c](two) |\n|-|-|",
+        "> [a](one) OPEN see [b][hidden]\n> CLOSE [c](two)\n\n[Hidden]: unused",
+        "`OPEN` [a](one) `CLOSE`\n\n```\nOPEN\n```\n[c](two) CLOSE",
+        "\\OPEN [a](one) CLOSE OPEN [c](two)",
+    ],
+)
+def test_a_comment_of_a_site_hides_what_is_inside_it_and_no_more(name, opening, closing, shape):
+    text = shape.replace("OPEN", opening).replace("CLOSE", closing)
+    note = parse_note(name, text.encode(), github=True)
+    assert [link.path for link in note.links] == ["one", "two"]
+    lines = text.split("\n")
+    assert all(lines[link.line - 1].startswith(link.raw, link.column) for link in note.links)
+    assert "hidden" not in repr((note.passages, note.anchors))
+
+
+def test_obsidian_knows_no_comments_of_sites():
+    assert [link.path for link in parse_note("a.md", b"{/* [[a]] */}").links] == ["a"]

@@ -1,7 +1,8 @@
 """Cuts markdown into blocks with their line numbers, which mistune's tree does not have.
 
 This is CommonMark's line-by-line algorithm, plus tables, math, footnotes and callouts. The github
-dialect adds MkDocs' admonitions and tabs. MDX has no indented code and no HTML blocks.
+dialect adds MkDocs' admonitions and tabs, and the highlighted code of Jekyll and Hugo. MDX has no
+indented code and no HTML blocks.
 """
 
 from __future__ import annotations
@@ -25,6 +26,8 @@ _PROSE = ("paragraph", "item")
 _BLANK = re.compile(r"\A[ \t]*\Z")
 _CALLOUT = re.compile(r"> {0,4}\[!([^\]|]+)(?:\|[^\]]*)?\][+-]? *")
 _ADMONITION = re.compile(r'(?:!!!|\?\?\?\+?) ?[\w"]|===[!+]{0,2} +"')  # or a tab
+_HIGHLIGHT = re.compile(r"\{(?:%-?|\{<) *highlight\b")
+_HIGHLIGHT_END = re.compile(r"\{(?:%-? *end|\{< */ *)highlight\b")
 _CHECKBOX = re.compile(r"\[([^\[\]])\](?:[ \t]+|$)")
 _FOOTNOTE = re.compile(r"\[\^[^\]\s]+\]:[ \t]*")
 
@@ -93,7 +96,7 @@ def scan_blocks(lines: list[str], first_line: int = 1, syntax: Syntax = "obsidia
     Raises UnreadableError past the nesting limit.
     """
     scanner = _Scanner(syntax)
-    markers = _MAY_BE_MARKER if syntax == "obsidian" else _MAY_BE_MARKER.union("!?")
+    markers = _MAY_BE_MARKER if syntax == "obsidian" else _MAY_BE_MARKER.union("!?{")
     containers = scanner.containers
     for number, line, next_line in zip(count(first_line), lines, [*lines[1:], ""]):
         # `read` can take any line. The rest are short cuts for the commonest ones.
@@ -121,7 +124,7 @@ def scan_blocks(lines: list[str], first_line: int = 1, syntax: Syntax = "obsidia
 
 class _Scanner:
     def __init__(self, syntax: Syntax) -> None:
-        self.has_admonitions, self.is_mdx = syntax != "obsidian", syntax == "mdx"
+        self.is_for_the_web, self.is_mdx = syntax != "obsidian", syntax == "mdx"
         self.blocks: list[Block] = []
         self.containers: list[_Container] = []
         self.leaf: Block | None = None  # the block that the next line may continue
@@ -201,7 +204,7 @@ class _Scanner:
 
     def _open_container(self, number: int, text: str, indent: int, depth: int) -> str | None:
         """Open the container that `text` starts, if any, and return what is inside."""
-        if self.has_admonitions and _ADMONITION.match(text):
+        if self.is_for_the_web and _ADMONITION.match(text):
             self._add("paragraph", number, text, depth)
             self._push(_Container("indented", indent + 4), number, depth)
             return ""
@@ -258,6 +261,10 @@ class _Scanner:
             block.fenced = first != "<"
             if block.fenced or not end.search(text):
                 self.leaf, self.raw_end = block, end
+        elif first == "{" and self.is_for_the_web and _HIGHLIGHT.match(text):
+            block = self._add("code", number, text, depth)
+            if not _HIGHLIGHT_END.search(text):
+                self.leaf, self.raw_end = block, _HIGHLIGHT_END
         elif first in "=-|:" and self._in_paragraph(depth) and self._underline(text):
             pass
         elif first in "-*_" and _is_rule(text):

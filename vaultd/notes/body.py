@@ -11,7 +11,7 @@ from itertools import accumulate
 
 from vaultd.notes import blocks
 from vaultd.notes.blocks import Block, Syntax, scan_blocks
-from vaultd.notes.github_markdown import GitHubView
+from vaultd.notes.github_markdown import GitHubView, without_site_comments
 from vaultd.notes.inline import Inline, link_context
 from vaultd.notes.model import MAX_LINKS, Heading, Link, Passage, UnreadableError, WebAnchors
 from vaultd.notes.plain import plain_line
@@ -59,6 +59,8 @@ class _BodyParser:
         self.first_column = first_column
         self.body = Body()
         self.blocks = scan_blocks(self.lines, first_line, syntax)
+        if syntax != "obsidian":
+            self.blocks = without_site_comments(self.blocks)
         in_code = sum("\n".join(b.lines).count("%%") for b in self.blocks if b.kind == "code")
         self.comments = _Comments(text, in_code)
         self.footnotes = self._footnotes() if "[^" in text else []

@@ -35,11 +35,15 @@ CUSTOM_ID = re.compile(
 _ID_IN_COMMENT = re.compile(r"<!-- *#([\w.-]+) *-->")  # as Docusaurus allows
 _LINKING_TAG = re.compile(r"(?<!\\)<(?:a|img|source|video|audio|LinkCard|LinkButton)\s[^<>]*", re.I)
 _LINKING_ATTRIBUTE = re.compile(rf"(?<=\s){HTML_ATTRIBUTE.pattern}", re.IGNORECASE)
-# Comments and code, as MDX, Jekyll and Hugo mark them.
-_NOT_SHOWN = re.compile(
-    r"^[ \t]*(?:\{/\*.*?(?:\*/\}|\Z)|\{(?:%-?|\{<) *(comment|highlight)\b.*?(?:(?:end|/ ?)\1|\Z))",
-    re.DOTALL | re.MULTILINE,
+# What opens a comment on a site after a "{", and what closes it. The patterns have no groups.
+_SITE_COMMENTS = (
+    (r"\s*/\*(?! *#?[\w.-]+ *\*/)", r"\*/\s*\}"),  # MDX, where one word may be a heading's id
+    (r"::comment\}", r"\{:/(?:comment)?\}"),  # kramdown
+    (r"%-?\s*comment\b", r"\{%-?\s*endcomment\s*-?%\}"),  # Liquid
+    (r"%-?\s*#", r"%\}"),
+    (r"\{[<%] *comment\b", r"\{\{[<%] */ *comment *[>%]\}\}"),  # Hugo
 )
+_SITE_COMMENT = r"\{(?<!\\\{)(?:" + "|".join(f"({opening})" for opening, _ in _SITE_COMMENTS) + ")"
 _CONTENTS = ("[[toc]]", "[[_toc_]]")
 _ADDRESS_FOLLOWS = re.compile(r"\([^\s()]*[/#.][^\s()]")  # as in [[1]](https://example.org)
 _NOT_PLAIN = re.compile(r"[^a-z0-9 _-]")
@@ -61,6 +65,32 @@ def _kept(match: re.Match[str]) -> str:
     is_word = category[0] in "LM" or category in ("Nd", "Nl", "Pc")
     is_enclosed_letter = category == "So" and (match[0].islower() or match[0].isupper())
     return match[0] if is_word or is_enclosed_letter else ""
+
+
+def without_site_comments(blocks: list[Block]) -> list[Block]:
+    """Turn the comments of site generators into spaces. One that is never closed is text."""
+    texts = ["\n".join(block.lines) for block in blocks]
+    text = "\n".join(texts)
+    if "{" not in text:
+        return blocks
+    prose = "\n".join(
+        _spaces(each) if block.kind == "code" else _CODE_OR_COMMENT.sub(_blanked, each)
+        for block, each in zip(blocks, texts, strict=True)
+    )
+    closings = {kind: re.compile(end) for kind, (_, end) in enumerate(_SITE_COMMENTS, 1)}
+    shown, position = [], 0
+    for opening in re.finditer(_SITE_COMMENT, prose):
+        if opening.start() >= position and (kind := opening.lastindex or 0) in closings:
+            if closing := closings[kind].search(text, opening.end()):
+                start, end = opening.start(), closing.end()
+                shown += text[position:start], _spaces(text[start:end])
+                position = end
+            else:
+                del closings[kind]  # searching again for each opening would take quadratic time
+    rows = iter("".join([*shown, text[position:]]).split("\n"))
+    for block in blocks:
+        block.lines = [next(rows) for _ in block.lines]
+    return [block for block in blocks if any(map(str.strip, block.lines))]
 
 
 class GitHubView:
@@ -92,20 +122,11 @@ class GitHubView:
 
     def links(self, found: Iterable[Link]) -> list[Link]:
         """Return the links that GitHub sees, given those that Obsidian sees."""
-        every, hidden = (*found, *self._references(), *self._in_html()), self._lines_not_shown()
+        every = (*found, *self._references(), *self._in_html())
         if len(every) > MAX_LINKS:
             raise UnreadableError(1, f"it has more than {MAX_LINKS:,} links")
-        links = (link for link in every if link.line not in hidden and self._is_internal(link))
+        links = filter(self._is_internal, every)
         return [link if link.style == "wiki" else _as_address(link) for link in links]
-
-    def _lines_not_shown(self) -> set[int]:
-        if not any("{" in line for line in self._lines):
-            return set()
-        rows = {n: row for block in self._blocks for n, row in enumerate(block.lines, block.line)}
-        text = "\n".join(rows.values())
-        shown = _NOT_SHOWN.sub(_blanked, text)
-        pairs = zip(rows, shown.split("\n"), strict=False) if shown != text else ()
-        return {number for number, row in pairs if not row.strip()}
 
     def _in_html(self) -> Iterator[Link]:
         """Yield a link for each `src` and `href` of the tags that show or open a file."""
@@ -169,7 +190,11 @@ class GitHubView:
 
 
 def _blanked(match: re.Match[str]) -> str:
-    return "\n".join(" " * len(row) for row in match[0].split("\n"))
+    return _spaces(match[0])
+
+
+def _spaces(text: str) -> str:
+    return "\n".join(" " * len(row) for row in text.split("\n"))
 
 
 def _as_address(link: Link) -> Link:

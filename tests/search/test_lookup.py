@@ -143,6 +143,47 @@ def test_common_words_do_not_outweigh_a_lacking_one(notes, question, common, kno
 
 
 @pytest.mark.parametrize(
+    ("question", "note", "known", "lacking"),
+    [
+        ("Gdzie jest mój {}?", "Gdzie jest mój rower? Stoi w piwnicy.", "rower", "kot"),
+        ("Що це таке, {}?", "Що це таке? Це черга.", "черга", "зебра"),
+        ("איפה ה{} שלי?", "איפה הדרכון שלי? במגירה.", "דרכון", "כלב"),
+        ("{} 어디에 있나요?", "여권 어디에 있나요? 서랍 안에.", "여권", "김치"),
+        ("{}อยู่ที่ไหน", "กุญแจอยู่ที่ไหน ในลิ้นชัก", "กุญแจ", "สุนัข"),
+        (
+            "{}とは何ですか？",
+            "インデックスとは何ですか？ スキャンの代わり。",
+            "インデックス",
+            "キャンプ場",
+        ),
+    ],
+)
+def test_a_foreign_question_is_answered_by_its_subject_alone(notes, question, note, known, lacking):
+    notes.write({"a.md": note})
+    assert notes.ask("relevant", question.format(known), 10)
+    assert notes.ask("relevant", question.format(lacking), 10) == []
+
+
+def test_a_foreign_word_is_found_with_another_ending_but_an_english_one_is_not(notes):
+    notes.write({"a.md": "Скидка студентам: 40%.", "b.md": "The discount in the catalogue."})
+    assert notes.ask("relevant", "Есть ли скидка для студентов?", 10)
+    assert notes.ask("relevant", "Is there a discount for Catalans?", 10) == []
+
+
+@pytest.mark.parametrize("word", ["son", "war", "hat", "die", "net"])
+@pytest.mark.parametrize("question", ["{} photo", "Where is the photo of the {}?"])
+def test_an_english_word_is_not_taken_for_a_foreign_little_one(notes, question, word):
+    notes.write({"a.md": "A photo."})
+    assert notes.ask("relevant", question.format(word), 10) == []
+
+
+def test_a_real_word_in_a_list_of_little_ones_is_still_found(notes):
+    notes.write({"a.md": "Вода в подвале.", "b.md": "Ключ там, где лампа."})
+    assert notes.ask("relevant", "Где вода?", 10)[0].path == "a.md"
+    assert notes.ask("relevant", "Где страна?", 10) == []
+
+
+@pytest.mark.parametrize(
     ("question", "paths"),
     [("斑马是什么？", []), ("什么是闭包？", ["闭包.md"]), ("代理 path:我的", ["我的/代理.md"])],
 )

@@ -38,7 +38,7 @@ from vaultd.search.words import (
     words_of,
 )
 
-_MOST_KEYWORDS = 64
+MOST_KEYWORDS = 64
 _SHORTEST_PREFIX = 3
 _MOST_COMPLETIONS = 50
 
@@ -141,12 +141,12 @@ class SearchIndex:
         kept = set(content)
         dropped = (word for word in words if word.hyphenated and word not in kept)
         spellings = {w.hyphenated.lower(): w._replace(text=w.hyphenated) for w in dropped}
-        tried = map(self.keyword, islice(spellings.values(), _MOST_KEYWORDS))
+        tried = map(self.keyword, islice(spellings.values(), MOST_KEYWORDS))
         wholes = [keyword for keyword in tried if keyword.places]
         distinct: dict[tuple[str, ...], Word] = {}
         for word in content if content or wholes else words:
             distinct.setdefault(self._forms(word.text)[:1], word)
-        counted = islice(distinct.values(), _MOST_KEYWORDS)
+        counted = islice(distinct.values(), MOST_KEYWORDS)
         return [self.keyword(word, complete=complete) for word in counted] + wholes
 
     def keyword(self, word: Word, *, complete: bool = False) -> Keyword:

@@ -11,7 +11,7 @@ from vaultd.search.keywords import SearchIndex
 from vaultd.search.matching import Matcher
 from vaultd.search.postings import FIRST_PASSAGE
 from vaultd.search.ranking import Ranked, Scorer, crowding
-from vaultd.search.relevance import coverage
+from vaultd.search.relevance import Subject
 from vaultd.search.vectors import Vectors, digest_of
 from vaultd.search.whoosh_index import Snapshot
 from vaultd.search.words import Memo, words_in
@@ -42,7 +42,7 @@ def blend_with_meaning(
     scale = 1 / scorer.ceiling()
     if by_words:
         best = max(by_words, key=by_words.__getitem__)
-        scale = coverage(scorer.keywords, snapshot, *best) / by_words[best]
+        scale = Subject(matcher.text, scorer.keywords, index).coverage(*best) / by_words[best]
     places = by_words.keys() | likeness.nearest(matcher)
     fused = []
     for number, slot in places - {(ranked.number, ranked.slot) for ranked in first}:

@@ -28,14 +28,7 @@ from vaultd.search.postings import PROPERTY, PROPERTY_SEPARATOR
 from vaultd.search.query import Filter, Group, Node, Text, leaves
 from vaultd.search.ranking import Ranked, Scorer, rank
 from vaultd.search.related import similar_notes, unlinked_mentions
-from vaultd.search.relevance import (
-    ENOUGH_LIKENESS,
-    coverage,
-    directness,
-    has_rare_words,
-    lacks_an_unlisted_word,
-    least_coverage,
-)
+from vaultd.search.relevance import Subject, without_unspaced_grammar
 from vaultd.search.vectors import Vectors
 from vaultd.search.words import (
     Memo,
@@ -44,7 +37,6 @@ from vaultd.search.words import (
     is_identifier,
     name_key,
     parts_of,
-    without_unspaced_grammar,
     words_in,
 )
 from vaultd.store import findings, notes, privacy, standing
@@ -63,6 +55,7 @@ _SOURCE_SHARE, _DRAFT_SHARE = 0.5, 0.25
 _DRAFTS = re.compile(r"(?:^|/)_?drafts?/", re.IGNORECASE)
 
 _MOST_WEIGHED = 200  # passages beyond those asked for, in looking for relevant ones
+_ALIKE = 0.45  # a cosine that makes up for having too few of a question's words
 _SHORTEST_PREFIX = 3
 _ATTACHMENT_SHARE = 3  # attachments get one hit in this many, plus any that passages leave free
 
@@ -246,19 +239,16 @@ class Finder:
         No word is tried as a prefix, or a question about "cats" would match "catalog".
         """
         question = without_unspaced_grammar(question)
-        passages, scorer, _, _ = self._rank(question, None, complete=False)
-        keywords, index = scorer.keywords, self.index
-        enough = least_coverage(question, keywords, index.snapshot)
-        is_doubtful = lacks_an_unlisted_word(question, keywords)
+        passages, scorer, matcher, _ = self._rank(question, None, complete=False)
+        subject = Subject(matcher.text, scorer.keywords, self.index)
         hits: dict[str, Hit] = {}
         for ranked in islice(passages, max(0, limit) + _MOST_WEIGHED):
             if len(hits) >= limit:
                 break
-            at = keywords, index.snapshot, ranked.number, ranked.slot
-            is_covered = coverage(*at) >= enough and (not is_doubtful or has_rare_words(*at))
-            if is_covered or ranked.likeness >= ENOUGH_LIKENESS:
-                share = directness(keywords, index, ranked.number, ranked.slot)
-                hit = scorer.hit(ranked._replace(score=ranked.score * share), index)
+            is_covered = subject.coverage(ranked.number, ranked.slot) >= subject.least_coverage
+            if is_covered or ranked.likeness >= _ALIKE:
+                share = subject.directness(ranked.number, ranked.slot)
+                hit = scorer.hit(ranked._replace(score=ranked.score * share), self.index)
                 hits.setdefault(folded_words(hit.text), hit)
         return sorted(hits.values(), key=lambda hit: -hit.score)
 

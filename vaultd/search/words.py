@@ -205,13 +205,6 @@ def words_of(text: str) -> Iterator[Word]:
     yield from (Word(emoji, position) for _, _, emoji in emoji_in(text))
 
 
-def without_unspaced_grammar(question: str) -> str:
-    """Cut the little words out of a question without search syntax: Chinese ones, and hiragana."""
-    little = "|".join(sorted(filter(is_unspaced, ASKING_WORDS), key=len, reverse=True))
-    rest = re.sub(f"{little}|[\u3041-\u309f]+", " ", question)
-    return rest if words_in(rest) and not re.search(r'["“#\[]|\w:\S', question) else question
-
-
 def looks_like_a_name(word: Word) -> bool:
     """Whether a word's capitals mark it as a name: IT and Will are not "it" and "will"."""
     text = word.text

@@ -6,7 +6,6 @@ from typing import Any
 
 from vaultd.audit import check as verdicts
 from vaultd.audit import code_findings, dismissals, reply_files
-from vaultd.audit.pending import pending
 from vaultd.code import index as code
 from vaultd.conflicts import check as conflicts
 from vaultd.lineage import changed_sources, duplicates
@@ -18,7 +17,7 @@ from vaultd.memory import ask, briefs, oversized, subjects
 from vaultd.model import Kind
 from vaultd.moves import observed
 from vaultd.overview import activity, index
-from vaultd.references import broken as references
+from vaultd.references import check as references
 from vaultd.references import queries
 from vaultd.reports.health import health_report
 from vaultd.reports.writer import Output
@@ -70,6 +69,8 @@ KINDS: dict[str, Kind] = {name: _RAISED[name] for name in _KINDS_IN_ORDER.split(
 
 
 def _offer_packet(workspace: Workspace, catalog: Catalog) -> str:
+    from vaultd.audit.pending import pending
+
     return reply_files.offer(pending(workspace, lambda work: work(catalog), enough=1))
 
 

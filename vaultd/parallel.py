@@ -17,9 +17,7 @@ import subprocess
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
-from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from vaultd.errors import VaultError
@@ -40,6 +38,9 @@ def parallel_map(function: Callable[[T], R], batches: Iterable[T]) -> Iterator[R
     if count < 2:
         yield from map(function, batches)
         return
+    from concurrent.futures import Future, ThreadPoolExecutor  # slow to load, and seldom needed
+    from queue import SimpleQueue
+
     idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
 
     def call(batch: T) -> R:

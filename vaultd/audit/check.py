@@ -9,11 +9,8 @@ from itertools import product
 
 from vaultd import layout
 from vaultd.audit import stored, verdict_folder, verdicts
-from vaultd.audit.excerpts import Readable, blocks_of, readable
-from vaultd.audit.neighbours import is_on_progress
 from vaultd.audit.points import (
-    HEADING,
-    PROGRESS,
+    QUOTE_CHARS,
     Found,
     Point,
     addresses,
@@ -21,15 +18,14 @@ from vaultd.audit.points import (
     locate,
     oppose_the_same,
 )
-from vaultd.audit.scope import left_out
-from vaultd.audit.verdicts import Checked, Conflict, FormatError, Outdated, Unfinished, said_in
+from vaultd.audit.verdicts import Checked, Conflict, FormatError, Outdated, Unfinished
 from vaultd.conflicts import audit_progress
 from vaultd.conflicts.model import CONFLICTS
 from vaultd.conflicts.stored import conflict_record
 from vaultd.model import Place, Problem
 from vaultd.notes.plain import plain_line
 from vaultd.reports.writer import Output, Writer
-from vaultd.store import due, findings, notes, origins, privacy, standing
+from vaultd.store import due, findings, notes, privacy, standing
 from vaultd.store.catalog import Catalog
 from vaultd.store.check import Check, File, Touched
 from vaultd.store.findings import Record
@@ -39,7 +35,6 @@ from vaultd.text.wording import clip, printable
 
 _OWNER = "verdicts"
 _KEEPS_LINES = "keeps lines for verdicts"
-_QUOTE_CHARS = 400
 
 
 def _store(catalog: Catalog, touched: Touched, file: File, _: None) -> None:
@@ -69,11 +64,9 @@ def _recheck(catalog: Catalog, touched: Touched) -> None:
     catalog.remember(_KEEPS_LINES, "yes" * has_any)
     keys = stored.count_marks_again(catalog, touched.verdicts) if touched.verdicts else set()
     if has_any:
-        paths = {file.path for file in touched.files} | set(map(origins.path_of, touched.origins))
-        keys |= _read_lines(catalog, touched, paths if had_any else None)
-        if touched.files or not had_any:
-            private = dict.fromkeys(privacy.kept_from_tools(catalog), True)
-            keys |= stored.put_unjudged(catalog, dict.fromkeys(left_out(catalog), False) | private)
+        from vaultd.audit.current_lines import store_lines
+
+        keys |= store_lines(catalog, touched, of_all=not had_any)
     else:
         stored.forget_lines(catalog)
     if keys or touched.verdicts or touched.files:
@@ -87,29 +80,6 @@ def _recheck(catalog: Catalog, touched: Touched) -> None:
         _raise_findings(catalog)
     if cited_changed and any(_misplaced(catalog)):
         due.mark(catalog, _OWNER)
-
-
-def _read_lines(catalog: Catalog, touched: Touched, paths: set[str] | None) -> set[str]:
-    """Store the lines of these files, or of all. Returns the keys of those that changed."""
-    files = readable(catalog, paths, with_private=True)
-    keys = set[str]()
-    for path in (paths or set()).difference(file.path for file in files):
-        keys |= stored.put_lines(catalog, path, ())
-    for file in files:
-        keys |= stored.put_lines(catalog, file.path, _lines(file, touched.read(file.path)))
-    return keys
-
-
-def _lines(file: Readable, data: bytes | None) -> Iterator[Found]:
-    beneath = ""
-    for block in blocks_of(file, data):
-        if block.level:
-            beneath = PROGRESS if any(is_on_progress(line.text) for line in block.lines) else ""
-        for number, text, key, section in block.lines:
-            fact = (file.facts or {}).get(number)
-            quote = clip(fact.text if fact else said_in(text), _QUOTE_CHARS)
-            role = HEADING if block.level else beneath
-            yield Found(file.path, number, key, section, quote, fact.id if fact else "", role)
 
 
 def _raise_findings(catalog: Catalog) -> None:
@@ -182,7 +152,7 @@ def _by_rules(catalog: Catalog, point: Point) -> Iterator[Record]:
 
 def _raised(catalog: Catalog, point: Point) -> Iterator[Record]:
     sides = [{_place(line): line.fact_id for line in side} for side in point.sides]
-    why = clip(printable(point.why), _QUOTE_CHARS) or "A judge found that these disagree."
+    why = clip(printable(point.why), QUOTE_CHARS) or "A judge found that these disagree."
     own = conflict_record(catalog.config, point.kind, point.name, why, sides, likely=point.sure)
     return (record._replace(finding=replace(record.finding, by="judge")) for record in own)
 

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from vaultd.audit import stored
-from vaultd.audit.code_terms import is_missing
 from vaultd.audit.points import Found
 from vaultd.audit.verdicts import Outdated, Proof
 from vaultd.code import index
@@ -17,7 +16,7 @@ from vaultd.code.outline import Outline
 from vaultd.code.source import source_text
 from vaultd.model import Place
 from vaultd.notes.plain import plain_line
-from vaultd.references.broken import BROKEN_REFERENCE
+from vaultd.references.kinds import BROKEN_REFERENCE
 from vaultd.store import findings, notes, privacy
 from vaultd.store.catalog import Catalog
 from vaultd.store.check import Check, Touched
@@ -56,6 +55,8 @@ def _recheck(catalog: Catalog, touched: Touched) -> None:
 
 def _may_stand(catalog: Catalog, verdict: Outdated, paths: set[str]) -> bool:
     """Whether what was missing still is, and the cited files may still be quoted."""
+    from vaultd.audit.code_terms import is_missing
+
     from_vault = catalog.config.coverage.from_vault
     return all(is_missing(catalog, mention) for mention in verdict.missing) and all(
         index.has_file(catalog, path) and not privacy.why_withheld(catalog, from_vault(path))

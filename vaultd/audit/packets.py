@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from importlib.resources import files
 from itertools import groupby
-from typing import NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
-from vaultd.audit.excerpts import Line, Piece
 from vaultd.audit.verdicts import Checked, Citation, Mark, Mention, Proof, Unfinished, digest
 from vaultd.model_command import escaped
 from vaultd.text.wording import printable
+
+if TYPE_CHECKING:
+    from vaultd.audit.excerpts import Line, Piece
 
 BYTES_PER_TOKEN = 4
 DEFAULT_TOKENS, FEWEST_TOKENS = 8_000, 2_000
@@ -46,7 +48,7 @@ def tokens_in(size: int) -> int:
 
 @cache
 def instructions(name: str = "instructions.txt") -> str:
-    return files("vaultd.audit").joinpath(name).read_text("utf-8")
+    return Path(__file__).with_name(name).read_text("utf-8")
 
 
 def frame_size() -> int:

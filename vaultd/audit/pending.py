@@ -35,23 +35,6 @@ from vaultd.text.wording import count
 # Runs a function on the catalog, locked and up to date.
 Locked = Callable[[Callable[[Catalog], Any]], Any]
 
-SCHEMA = """
-CREATE TABLE history_plans (
-    plan INTEGER PRIMARY KEY,  -- the latest has the highest
-    after TEXT NOT NULL,  -- the read record that the plan's next one follows
-    gone TEXT NOT NULL,  -- the keys of absent lines, which that record takes back
-    private INTEGER NOT NULL  -- whether it covers a note that git ignores
-);
-CREATE TABLE history_packets (
-    plan INTEGER NOT NULL,
-    position INTEGER NOT NULL,
-    answered INTEGER NOT NULL,
-    id TEXT PRIMARY KEY,
-    tokens INTEGER NOT NULL,
-    packet BLOB NOT NULL
-);
-"""
-
 _PLAN = "audit plan"
 _OLD_PACKETS = 100  # of earlier plans, which an agent may still be reading
 _TOKENS_PER_BYTE = 0.5  # of notes, in a first audit, until a batch has shown better

@@ -16,6 +16,7 @@ Address = tuple[str, int]
 
 HEADING = "heading"
 PROGRESS = "progress"  # under a heading such as "To do" or "Done"
+QUOTE_CHARS = 400
 
 _TELLING_WORDS = 4  # with fewer, as in "Status: done", a line says nothing away from its place
 _ALIKE = 0.35  # of their words, for two reasons to be about one point

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 import re
+from typing import TYPE_CHECKING
 
 from vaultd import layout
-from vaultd.audit import dismissals, pending
+from vaultd.audit import dismissals
 from vaultd.audit.packets import Packet
-from vaultd.audit.pending import Plan
 from vaultd.audit.replies import MOST_CHARACTERS, UnusableError, read_reply
 from vaultd.audit.verdicts import digest
 from vaultd.errors import VaultError
@@ -19,6 +19,9 @@ from vaultd.store.catalog import Catalog
 from vaultd.store.check import Check, File, Touched
 from vaultd.text.unicode import decode
 from vaultd.text.wording import count
+
+if TYPE_CHECKING:
+    from vaultd.audit.pending import Plan
 
 REPLIES = "replies"
 NOTHING_PENDING = "Nothing is pending: a judge has read every line that it may."
@@ -54,6 +57,8 @@ def _store(catalog: Catalog, touched: Touched, file: File, _: None) -> None:
 
 def _publish(writer: Writer) -> None:
     """Record each new reply, and say in a receipt what came of it."""
+    from vaultd.audit import pending
+
     catalog = writer.catalog
     texts = dict(catalog.run("SELECT path, reply FROM replies"))
     new = [path for path in due.keys(catalog, REPLIES) if path in texts]
@@ -108,6 +113,8 @@ def _refused(writer: Writer, path: str, error: Exception) -> str:
 
 
 def _take(writer: Writer, packet: Packet | None, path: str, text: str) -> list[str]:
+    from vaultd.audit import pending
+
     try:
         if packet is None:
             raise UnusableError("no packet has that id; ask for the next one")
@@ -131,5 +138,5 @@ def _receipt_path(path: str) -> str:
     return f"{layout.ANSWERS}/{_id_of(path)}{_RECEIPT}"
 
 
-CHECK = Check(REPLIES, schema=_SCHEMA + pending.SCHEMA, store=_store, owns=layout.is_reply)
+CHECK = Check(REPLIES, schema=_SCHEMA, store=_store, owns=layout.is_reply)
 OUTPUT = Output(REPLIES, (), _publish, in_one_transaction=False, writes_verdicts=True)

@@ -19,6 +19,22 @@ from vaultd.store.catalog import Catalog
 V = TypeVar("V", bound=Verdict)
 
 SCHEMA = """
+-- What `pending` has planned.
+CREATE TABLE history_plans (
+    plan INTEGER PRIMARY KEY,  -- the latest has the highest
+    after TEXT NOT NULL,  -- the read record that the plan's next one follows
+    gone TEXT NOT NULL,  -- the keys of absent lines, which that record takes back
+    private INTEGER NOT NULL  -- whether it covers a note that git ignores
+);
+CREATE TABLE history_packets (
+    plan INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    answered INTEGER NOT NULL,
+    id TEXT PRIMARY KEY,
+    tokens INTEGER NOT NULL,
+    packet BLOB NOT NULL
+);
+
 CREATE TABLE verdicts (file TEXT PRIMARY KEY, kind TEXT NOT NULL, verdict BLOB NOT NULL);
 CREATE INDEX verdicts_by_kind ON verdicts (kind);
 CREATE TABLE cited (key TEXT, file TEXT, PRIMARY KEY (key, file)) WITHOUT ROWID;

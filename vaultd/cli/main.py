@@ -76,6 +76,8 @@ def parse(words: Sequence[str]) -> Namespace:
     commands = Commands(parser)
     for module in (watch, reindex, check, audit, search, memory, setup, hook):
         module.add_commands(commands)
+        if words and words[0] in commands:  # declaring the rest would only take time
+            break
     parsed = parser.parse_args([_marked(word) for word in words])
     return Namespace(**{name: _unmarked(value) for name, value in vars(parsed).items()})
 

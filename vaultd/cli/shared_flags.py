@@ -29,6 +29,9 @@ class Commands:
         _add_vault_flags(parser, default=None)
         self._subparsers = parser.add_subparsers(dest="command", metavar="COMMAND")
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._subparsers.choices
+
     def add(
         self,
         name: str,

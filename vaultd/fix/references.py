@@ -11,7 +11,8 @@ from typing import NamedTuple
 from vaultd.moves.history import Move
 from vaultd.moves.pairing import folders_moved
 from vaultd.notes.parse import parse_note
-from vaultd.references.broken import BROKEN_REFERENCE, named_in
+from vaultd.references.broken import named_in
+from vaultd.references.kinds import BROKEN_REFERENCE
 from vaultd.references.mentions import Reference, references_of
 from vaultd.references.missing import Paths, folders_from
 from vaultd.store import findings, privacy, repository

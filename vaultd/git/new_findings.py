@@ -13,7 +13,7 @@ from vaultd.conflicts.model import CONFLICTS
 from vaultd.links.kinds import BROKEN
 from vaultd.links.resolve import fold, lookup_name
 from vaultd.model import Finding, Place, at_or_above
-from vaultd.references.broken import BROKEN_REFERENCE
+from vaultd.references.kinds import BROKEN_REFERENCE
 from vaultd.store.findings import Record, places, sides
 from vaultd.text.wording import clip
 

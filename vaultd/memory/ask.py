@@ -17,7 +17,6 @@ from vaultd.model import Backlink, Finding, Place
 from vaultd.notes.parse import frontmatter_and_body
 from vaultd.reports import markdown
 from vaultd.reports.writer import Output, Writer
-from vaultd.search.lookup import FENCED, LOOKUP_BUDGET, cited_passages, sentences
 from vaultd.sources.source import BLOCKED
 from vaultd.store import due, standing
 from vaultd.store.catalog import Catalog, inside
@@ -117,6 +116,8 @@ def _read_request(request: str, root: str, namer: Namer) -> tuple[list[str], str
 
     `root` is how an absolute path in the vault begins.
     """
+    from vaultd.search.lookup import FENCED
+
     frontmatter, body = frontmatter_and_body(request)
     if frontmatter.properties:  # otherwise the two `---` lines only frame the question
         request = body
@@ -140,6 +141,8 @@ def _read_request(request: str, root: str, namer: Namer) -> tuple[list[str], str
 
 
 def _says_anything(text: str) -> bool:
+    from vaultd.search.lookup import sentences
+
     return next(sentences(text), None) is not None
 
 
@@ -197,6 +200,7 @@ def _about(catalog: Catalog, name: str, path: str | None) -> str:
 
 
 def _lookup(workspace: Workspace, catalog: Catalog, message: str) -> str:
+    from vaultd.search.lookup import LOOKUP_BUDGET, cited_passages
     from vaultd.search.searcher import Searcher  # loads Whoosh, which only a question needs
 
     replies = Searcher(workspace, catalog, masked=True).look_up(message)

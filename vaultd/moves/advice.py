@@ -17,7 +17,8 @@ from vaultd.config.vault_files import Coverage
 from vaultd.links.kinds import BROKEN
 from vaultd.links.resolve import lookup_name, resolve, sought_by
 from vaultd.moves.pairing import MoveTest, content_of, folders_moved, moves_between, version_in
-from vaultd.references.broken import BROKEN_REFERENCE, HINT
+from vaultd.references.broken import HINT
+from vaultd.references.kinds import BROKEN_REFERENCE
 from vaultd.references.missing import Paths
 from vaultd.sources.git_snapshot import Snapshot, staged_departures
 from vaultd.sources.source import SKIPPED

@@ -6,18 +6,20 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cache, partial
+from typing import TypeVar
 
 from vaultd import layout
 from vaultd.links import targets
 from vaultd.links.kinds import BROKEN_HEADING
 from vaultd.links.resolve import Candidates, lookup_name, resolve
 from vaultd.links.stored import anchors
-from vaultd.moves.pairing import take_pairs
 from vaultd.search.documents import Section, load_document, sections_of
 from vaultd.store import findings
 from vaultd.store.catalog import Catalog
 from vaultd.store.check import Check, File, FileChange, Touched
 from vaultd.store.findings import Record
+
+T = TypeVar("T")
 
 RENAMES_SCHEMA = """
 CREATE TABLE history_renames (
@@ -84,6 +86,26 @@ def pair_renames(changes: list[FileChange]) -> dict[str, str]:
         lambda path, digest: layout.file_name(path),
     ]
     return take_pairs(went, came, likenesses)
+
+
+def take_pairs(
+    went: dict[str, T], came: dict[str, T], likenesses: Iterable[Callable[[str, T], Hashable]]
+) -> dict[str, str]:
+    """Pair files by each likeness in turn, wherever only one pairing fits.
+
+    A likeness gives a key that a pair has to share. Paired files are removed from both mappings.
+    """
+    found = {}
+    for likeness in likenesses:
+        groups: dict[Hashable, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+        for side, files in enumerate((went, came)):
+            for path, content in files.items():
+                groups[likeness(path, content)][side].append(path)
+        for olds, news in groups.values():
+            if len(olds) == len(news) == 1:
+                found[olds[0]] = news[0]
+                del went[olds[0]], came[news[0]]
+    return found
 
 
 def remember_renames(catalog: Catalog, changes: list[FileChange], renames: dict[str, str]) -> None:

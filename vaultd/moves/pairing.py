@@ -9,11 +9,12 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from vaultd import layout
 from vaultd.links.resolve import fold, is_placeholder, lookup_name
 from vaultd.links.spelling import spelling_distance
+from vaultd.moves.observed import take_pairs
 from vaultd.notes.parse import frontmatter_and_body, parse_note
 from vaultd.sources.source import BLOCKED, SKIPPED, TARGET_ONLY, Source, UnreadableError
 from vaultd.text.unicode import decode
@@ -28,8 +29,6 @@ _HEADING = re.compile(r"#{1,6} ")
 _FIELD = re.compile(r"[-*> ]{0,8}([^\W\d][\w ]{0,30})[*_]{0,2}::?[*_]{0,2}(?: (.*))?")
 _WORD = re.compile(r"[^\W_]+")
 _CHANGES_WITH_THE_NAME = re.compile("title|alias|updated|modified|lastmod|slug|permalink")
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,26 +80,6 @@ def moves_between(then: Source, now: Source) -> dict[str, str]:
     ]
     found = take_pairs(went, came, likenesses)
     return found | _similar(went, came)
-
-
-def take_pairs(
-    went: dict[str, T], came: dict[str, T], likenesses: Iterable[Callable[[str, T], Hashable]]
-) -> dict[str, str]:
-    """Pair files by each likeness in turn, wherever only one pairing fits.
-
-    A likeness gives a key that a pair has to share. Paired files are removed from both mappings.
-    """
-    found = {}
-    for likeness in likenesses:
-        groups: dict[Hashable, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
-        for side, files in enumerate((went, came)):
-            for path, content in files.items():
-                groups[likeness(path, content)][side].append(path)
-        for olds, news in groups.values():
-            if len(olds) == len(news) == 1:
-                found[olds[0]] = news[0]
-                del went[olds[0]], came[news[0]]
-    return found
 
 
 def folders_moved(old: str, new: str) -> Iterator[tuple[str, str]]:

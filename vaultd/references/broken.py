@@ -17,13 +17,12 @@ from functools import cache, partial
 from vaultd import layout
 from vaultd.code import index
 from vaultd.code.outdated import outdated_record
-from vaultd.config.settings import Config
 from vaultd.links import backlinks
-from vaultd.model import Backlink, Kind, Place
-from vaultd.notes.model import Note
+from vaultd.model import Backlink, Place
 from vaultd.notes.parse import parse_note
 from vaultd.references.gone import Disproof, disproofs
 from vaultd.references.history import fates_of
+from vaultd.references.kinds import BROKEN_REFERENCE
 from vaultd.references.manifests import (
     UNOPENED,
     WITH_REQUIREMENTS,
@@ -32,62 +31,24 @@ from vaultd.references.manifests import (
     manifest_kind,
     parse_manifest,
 )
-from vaultd.references.mentions import Reference, extension, is_file_name, references_of
+from vaultd.references.mentions import Reference, extension, is_file_name
 from vaultd.references.missing import Fate, Missing, Paths, ReferenceChecker, stem_of, told
-from vaultd.references.names import Mention, claims_in, mentions_in
+from vaultd.references.names import Mention, claims_in
 from vaultd.sources.source import NotFetchedError
 from vaultd.store import findings, notes, privacy, repository, standing
 from vaultd.store.catalog import Catalog, packed
-from vaultd.store.check import Check, File, Touched
+from vaultd.store.check import Touched
 from vaultd.store.findings import Detail, Record, raised
 from vaultd.store.fragments import key_of
 from vaultd.text.unicode import decode
 
 HINT = "; did you mean "
-BROKEN_REFERENCE = Kind(
-    "broken-reference",
-    "warning",
-    report="health",
-    title="Broken references",
-    meaning="A note names a file, script, function or the like that the repository lacks.",
-    remedy="Name what is there now, or say that it is planned or was removed.",
-)
-
-_SCHEMA = """
-CREATE TABLE note_references (source TEXT NOT NULL UNIQUE, found BLOB NOT NULL);
-
--- Each question that checking a note put to the repository. A new answer has it checked again.
-CREATE TABLE reference_questions (
-    question TEXT, source TEXT, PRIMARY KEY (question, source)
-) WITHOUT ROWID;
-CREATE INDEX reference_questions_by_source ON reference_questions (source);
-
--- What git's history answered, by question. It is NULL for what the repository never had.
-CREATE TABLE reference_fates (question TEXT PRIMARY KEY, fate BLOB) WITHOUT ROWID;
-
--- The scripts of each package.json and the like.
-CREATE TABLE manifests (kind TEXT, path TEXT, lines BLOB NOT NULL, UNIQUE (kind, path));
-"""
 _IGNORES = ".gitignore"
 _FATE = "fate "  # begins a question to git's history
 _HAS_CODE = "has code"
 
 
-def _extract(note: Note, config: Config) -> bytes | None:
-    found = (references_of(note), mentions_in(note)) if config.coverage.github else ()
-    return packed([list(map(tuple, each)) for each in found]) if any(found) else None
-
-
-def _store(catalog: Catalog, touched: Touched, file: File, found: bytes | None) -> None:
-    if catalog.config.coverage.github:
-        catalog.run("DELETE FROM note_references WHERE source = ?", file.path)
-    if found:
-        catalog.run("INSERT INTO note_references VALUES (?, ?)", file.path, found)
-
-
-def _recheck(catalog: Catalog, touched: Touched) -> None:
-    if not catalog.config.coverage.github:
-        return
+def recheck(catalog: Catalog, touched: Touched) -> None:
     repository = _StoredRepository(catalog, touched)
     edited = {file.path for file in touched.files if layout.is_note(file.path)}
     # Until links are rechecked, the neighbours are the notes that came, went or changed standing.
@@ -362,13 +323,3 @@ def _paths(rows: Iterable[tuple[str, str]]) -> list[str]:
     """Return sorted paths, with "/" after a folder. A closed one, as a symlink, is given twice."""
     endings = {"file": ("",), "folder": ("/",), "closed": ("", "/")}
     return sorted(path + ending for path, kind in rows for ending in endings[kind])
-
-
-CHECK: Check[bytes | None] = Check(
-    "references",
-    kinds=(BROKEN_REFERENCE,),
-    schema=_SCHEMA,
-    extract=_extract,
-    store=_store,
-    recheck=_recheck,
-)

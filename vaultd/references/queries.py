@@ -17,7 +17,7 @@ from vaultd.links.resolve import fold, lookup_name
 from vaultd.links.spelling import spelling_distance
 from vaultd.model import Place
 from vaultd.notes.model import Note
-from vaultd.references.broken import BROKEN_REFERENCE
+from vaultd.references.kinds import BROKEN_REFERENCE
 from vaultd.store import findings, privacy, standing
 from vaultd.store.catalog import Catalog, inside, packed
 from vaultd.store.check import Check, File, Touched, is_quiet

@@ -11,13 +11,13 @@ from vaultd.text.languages import joined_any_way, words
 MASK = "[masked]"
 Span = tuple[int, int]
 
-_PRIVATE_KEY = re.compile(
+# Every run loads this module and few need its patterns, so `re` compiles each on first use.
+_PRIVATE_KEY = (
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:\s|\\n|[\w+/=:,>-])*?"
     r"(?:-----END [A-Z ]{1,60}-----|(?=[^\w\s\\+/=:,>-])|\Z)"
 )
 _MAY_BE_TOKEN = re.compile(r"[\w+-]{16}|hooks|Bearer|Basic|Authorization")
-_KNOWN_TOKEN = re.compile(
-    r"""(?<![A-Za-z0-9])(?:
+_KNOWN_TOKEN = r"""(?ax)(?<![A-Za-z0-9])(?:
         (?:sk|rk|pk)[-_](?=[\w-]{0,200}\d)[\w-]{20,}
       | (?:gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|hf_|npm_|pypi-|whsec_|AIza|ya29\.)
         (?=[\w-]{0,200}\d)[\w-]{16,}
@@ -26,36 +26,29 @@ _KNOWN_TOKEN = re.compile(
       | \d{8,10}:AA[\w-]{30,}
       | (?<=hooks\.slack\.com/services/)[\w/]+
       | (?<=/api/webhooks/)[\w/-]{30,}
-    )""",
-    re.VERBOSE | re.ASCII,
-)
-_IN_ADDRESS = re.compile(r"://[^\s:/@]{0,100}:([^\s/]{1,200})@")
-_IN_HEADER = re.compile(
+    )"""
+_IN_ADDRESS = r"://[^\s:/@]{0,100}:([^\s/]{1,200})@"
+_IN_HEADER = (
     r"\b(?:Bearer|Basic|Authorization: [A-Za-z]{1,20}) +(?=[\w.~+/-]{0,200}[\d=])([\w.~+/=-]{12,})"
 )
-_IN_COMMAND = re.compile(
-    r"""(?: --password\ (?!-)
+_IN_COMMAND = r"""(?x)(?: --password\ (?!-)
           | \bcurl\ .{0,200}?(?:-u|--user)\ ["']?[^\s:]{1,100}:
           | \bmysql(?:dump|admin)?\ .{0,200}?(?<=\ )-p)
-        ("[^"]{1,200}"|'[^']{1,200}'|[^\s"'`]+)""",
-    re.VERBOSE,
-)
-_LONG_RUN = re.compile(r"([A-Za-z0-9+]{32,})[A-Za-z0-9+/]*=*")
-_CELL = re.compile(r"(?:^|(?<!\\)\|)\s*((?:\\.|[^|\\])*)")
-_BULLET = re.compile(r"[\s>]*(?:[-*+]\s+)?")
+        ("[^"]{1,200}"|'[^']{1,200}'|[^\s"'`]+)"""
+_LONG_RUN = r"([A-Za-z0-9+]{32,})[A-Za-z0-9+/]*=*"
+_CELL = r"(?:^|(?<!\\)\|)\s*((?:\\.|[^|\\])*)"
+_BULLET = r"[\s>]*(?:[-*+]\s+)?"
 _IN_QUOTES = r""" "[^"]{1,200}"|'[^']{1,200}'|`[^`]{1,200}` """
 # The name of a variable or a template's slot, written where a secret would be.
-_STAND_IN = re.compile(
-    r"\$[A-Z_][A-Z0-9_]*|\$?\{.*\}|\$\(.*\)|<.*>|%\w+%|\[\[.*\]\]|\[masked\]|[*•.…]*"
-)
+_STAND_IN = r"\$[A-Z_][A-Z0-9_]*|\$?\{.*\}|\$\(.*\)|<.*>|%\w+%|\[\[.*\]\]|\[masked\]|[*•.…]*"
 # A quantity, a setting's name or a path. These stay readable, so that a judge can compare them.
-_HARMLESS = re.compile(
+_HARMLESS = (
     r"\d{1,5}(?:[.,]\d+)*(?:[a-z]{1,3}|[KMG]i?B?|[%+-]|-[a-z]+)?"
     r"|[A-Z]+(?:_[A-Z0-9]+)+|~?/.*|\$?[{(].*"
 )
-_WORD = re.compile(r"[^\W\d]+(?:[-./][^\W\d]+)*")
-_VALUE_FIELD = re.compile(r"""["']?(?:value|default)["']? ?(?=[:=])""")
-_VARIABLE = re.compile(r"[A-Z]+(?:_[A-Z0-9]+)+|.*\$?\{.*\}.*")
+_WORD = r"[^\W\d]+(?:[-./][^\W\d]+)*"
+_VALUE_FIELD = r"""["']?(?:value|default)["']? ?(?=[:=])"""
+_VARIABLE = r"[A-Z]+(?:_[A-Z0-9]+)+|.*\$?\{.*\}.*"
 
 
 def mask(line: str, lead: str = "") -> str:
@@ -74,7 +67,7 @@ def mask_code(row: str, above: str = "") -> str:
     Code gives a secret as a string near its label, as in `getenv("DB_PASSWORD", "hunter")`.
     """
     before, start = "", 0
-    if field := _VALUE_FIELD.match(row):  # its label is the name above it
+    if field := re.match(_VALUE_FIELD, row):  # its label is the name above it
         before, start = above.rstrip(",:{ "), field.end()
     elif above.endswith(("=", "(", ",", "||", "??")):
         before = above
@@ -82,7 +75,7 @@ def mask_code(row: str, above: str = "") -> str:
     for found in reversed(list(_secret_in_code().finditer(before + row[start:]))):
         first, end = found.span(found.lastindex or 0)
         value = found[found.lastindex or 0]
-        if first >= len(before) and not (_is_stand_in(value) or _VARIABLE.fullmatch(value)):
+        if first >= len(before) and not (_is_stand_in(value) or re.fullmatch(_VARIABLE, value)):
             row = row[: first + shift] + MASK + row[end + shift :]
     return mask(row)
 
@@ -105,7 +98,7 @@ def mask_known(text: str, secrets: Iterable[str]) -> str:
 
 def mask_private_keys(text: str) -> str:
     """Return a whole note without its private keys, and with its lines where they were."""
-    return _PRIVATE_KEY.sub(lambda key: MASK + "\n" * key[0].count("\n"), text)
+    return re.sub(_PRIVATE_KEY, lambda key: MASK + "\n" * key[0].count("\n"), text)
 
 
 def has_label(text: str) -> bool:
@@ -133,15 +126,15 @@ def _secret_spans(line: str, lead: str) -> list[Span]:
 def _by_shape(line: str) -> Iterator[Span]:
     # Few lines pass these tests, which are many times quicker than the patterns.
     if "@" in line:
-        yield from (found.span(1) for found in _IN_ADDRESS.finditer(line))
+        yield from (found.span(1) for found in re.finditer(_IN_ADDRESS, line))
     if "-p" in line or "-u" in line:
-        yield from (f.span(1) for f in _IN_COMMAND.finditer(line) if not _is_stand_in(f[1]))
+        yield from (f.span(1) for f in re.finditer(_IN_COMMAND, line) if not _is_stand_in(f[1]))
     if "PRIVATE KEY" in line:
-        yield from (found.span() for found in _PRIVATE_KEY.finditer(line))
+        yield from (found.span() for found in re.finditer(_PRIVATE_KEY, line))
     if _MAY_BE_TOKEN.search(line):
-        yield from (found.span() for found in _KNOWN_TOKEN.finditer(line))
-        yield from (found.span(1) for found in _IN_HEADER.finditer(line))
-        yield from (found.span() for found in _LONG_RUN.finditer(line) if _is_random(found[1]))
+        yield from (found.span() for found in re.finditer(_KNOWN_TOKEN, line))
+        yield from (found.span(1) for found in re.finditer(_IN_HEADER, line))
+        yield from (found.span() for found in re.finditer(_LONG_RUN, line) if _is_random(found[1]))
 
 
 def _by_label(line: str) -> Iterator[Span]:
@@ -154,10 +147,10 @@ def _by_label(line: str) -> Iterator[Span]:
 def _by_lead(line: str, lead: str) -> Iterator[Span]:
     """Find the values whose label stands above them, by reading each as `label: value`."""
     if "|" in lead:
-        pairs = zip(_CELL.finditer(lead), _CELL.finditer(line), strict=False)
+        pairs = zip(re.finditer(_CELL, lead), re.finditer(_CELL, line), strict=False)
         values = [(label[1], *cell.span(1)) for label, cell in pairs]
     elif (label := lead.rstrip("*_ ")).endswith((":", "：")):
-        bullet = _BULLET.match(line)
+        bullet = re.match(_BULLET, line)
         values = [(label[:-1], bullet.end() if bullet else 0, len(line))]
     else:
         return
@@ -169,7 +162,7 @@ def _by_lead(line: str, lead: str) -> Iterator[Span]:
 
 
 def _is_stand_in(value: str) -> bool:
-    return bool(_STAND_IN.fullmatch(value.strip("\"'`,;")))
+    return bool(re.fullmatch(_STAND_IN, value.strip("\"'`,;")))
 
 
 def _is_random(text: str) -> bool:
@@ -181,11 +174,11 @@ def _looks_secret(found: re.Match[str]) -> bool:
     value, is_password = found["value"].strip("\"'`").rstrip(".,;*)"), bool(found["password"])
     if is_password and value.isdigit() and len(value) >= 4:
         return True
-    if len(value) < 4 or _is_stand_in(value) or _HARMLESS.fullmatch(value):
+    if len(value) < 4 or _is_stand_in(value) or re.fullmatch(_HARMLESS, value):
         return False
     if not is_password and ("(" in value or not value.isascii()):
         return False
-    if not _WORD.fullmatch(value.partition(" ")[0]) or len(value) >= 20:
+    if not re.fullmatch(_WORD, value.partition(" ")[0]) or len(value) >= 20:
         return True
     # A plain word is taken for prose, unless it is quoted or ends the line.
     is_whole = found["value"][0] in "\"'`" or not found.string[found.end() :].strip(" .|”")

@@ -6,8 +6,8 @@ import codecs
 import hashlib
 import re
 import unicodedata
-from dataclasses import dataclass
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 # UTF-32 comes first because its little-endian mark starts with UTF-16's.
 _MARKED = {
@@ -33,8 +33,7 @@ _KEY_BYTES = 80
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 
 
-@dataclass(frozen=True, slots=True)
-class Decoded:
+class Decoded(NamedTuple):
     text: str  # LF line ends, no byte order mark
     encoding: str  # "utf-8", "utf-16" or "utf-32"
     damaged_line: int = 0  # the first line with bytes that do not fit, if any

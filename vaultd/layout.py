@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 CONFIG = "vaultd.yaml"
 OBSIDIAN = ".obsidian"
@@ -122,6 +123,7 @@ _CONFLICT_COPY = re.compile(
 )
 
 
+@lru_cache(maxsize=1)  # each check asks it of the same note
 def original_of_conflict_copy(path: str) -> str:
     """Return the name of the file that a sync tool's conflict copy was made of, or "" if none."""
     original, marks = _CONFLICT_COPY.subn("", file_name(path))

@@ -1,5 +1,7 @@
 """A change costs what it touches. This counts notes parsed and SQLite's steps, never seconds."""
 
+import subprocess
+import sys
 import time
 from functools import partial
 
@@ -7,7 +9,7 @@ from tests.support import log_of, write
 from vaultd import Vault
 from vaultd.memory import fact_store as logs
 from vaultd.pipeline import scan, update
-from vaultd.pipeline.publish import publish
+from vaultd.pipeline.publish import publish, reindex
 from vaultd.pipeline.session import open_session, reconcile
 from vaultd.reports.writer import Writer
 from vaultd.sources import tree
@@ -131,3 +133,19 @@ def test_a_scan_that_finds_no_change_reads_no_stamps(make_vault, monkeypatch):
     open_session(vault.root).current(lambda _: None, ["Gone.md"], everywhere=False)
     (vault.root / "Gone.md").unlink()
     assert vault.findings() == found
+
+
+def test_a_run_loads_no_feature_that_it_has_no_work_for(make_vault):
+    idle = {
+        "vaultd.audit.pending",
+        "vaultd.audit.excerpts",
+        "vaultd.moves.pairing",
+        "vaultd.references.broken",
+        "vaultd.search.lookup",
+        "concurrent.futures",
+    }
+    reindex(open_session(root := make_vault({"a.md": "One."})), lambda catalog: None)
+    (root / "a.md").write_text("Two.")
+    command = [sys.executable, "-X", "importtime", "-m", "vaultd", "reindex", root]
+    loaded = set(subprocess.run(command, capture_output=True, check=True).stderr.decode().split())
+    assert loaded & {"vaultd.features", *idle} == {"vaultd.features"}

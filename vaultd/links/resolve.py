@@ -72,7 +72,7 @@ class Candidates(tuple[str, ...]):
         return groups
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _Namesakes:
     paths: dict[str, list[str]] = field(default_factory=dict)  # by folded path, both in order
     _endings: dict[str, list[str]] = field(default_factory=dict)

@@ -123,9 +123,10 @@ def store_wikilink_use(catalog: Catalog) -> bool:
 
 def _store_anchors(catalog: Catalog, touched: Touched, path: str, new: bytes | None) -> None:
     if new != catalog.value("SELECT anchors FROM anchors WHERE path = ?", path):
-        catalog.run("DELETE FROM anchors WHERE path = ?", path)
         if new:
-            catalog.run("INSERT INTO anchors VALUES (?, ?)", path, new)
+            catalog.run("INSERT OR REPLACE INTO anchors VALUES (?, ?)", path, new)
+        else:
+            catalog.run("DELETE FROM anchors WHERE path = ?", path)
         touched.anchors.add(lookup_name(path))
 
 

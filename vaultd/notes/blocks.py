@@ -80,7 +80,7 @@ class Block:
         self.lines = [text]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _Container:
     kind: Literal["quote", "item", "indented"]  # the last is a footnote, admonition or tab
     indent: int = 0  # what a line needs to stay inside, unless it is a quote

@@ -29,7 +29,7 @@ _IGNORE = re.compile(r"%%\s*vaultd\s*:\s*ignore\s*%%", re.IGNORECASE)
 _Spans = list[tuple[int, int]]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Body:
     links: list[Link] = field(default_factory=list)
     headings: list[Heading] = field(default_factory=list)

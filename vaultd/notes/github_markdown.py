@@ -78,7 +78,7 @@ def without_site_comments(blocks: list[Block]) -> list[Block]:
         for block, each in zip(blocks, texts, strict=True)
     )
     closings = {kind: re.compile(end) for kind, (_, end) in enumerate(_SITE_COMMENTS, 1)}
-    shown, position = [], 0
+    shown, position = list[str](), 0
     for opening in re.finditer(_SITE_COMMENT, prose):
         if opening.start() >= position and (kind := opening.lastindex or 0) in closings:
             if closing := closings[kind].search(text, opening.end()):

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from vaultd.model import Problem
@@ -95,35 +94,33 @@ class Property(NamedTuple):
     values: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Note:
+class Note(NamedTuple):
     path: str
     title: str  # the `title` property, else a level-1 heading that opens the note, else its name
     summary: str = ""  # one line of plain text: `description`, else the first sentence of prose
     aliases: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()  # frontmatter and inline, lowercase, without "#"
-    properties: Mapping[str, Property] = field(default_factory=dict)  # by lowercase key
+    properties: Mapping[str, Property] = {}  # by lowercase key
     links: tuple[Link, ...] = ()
     sources: tuple[Link, ...] = ()  # the paths under `source` or `sources`; links in a wiki
     headings: tuple[Heading, ...] = ()  # those that a link can name
     block_ids: frozenset[str] = frozenset()  # lowercase; a footnote is among them as "[^id"
-    anchors: WebAnchors = field(default_factory=WebAnchors)  # only in the github dialect
+    anchors: WebAnchors = WebAnchors()  # only in the github dialect
     passages: tuple[Passage, ...] = ()
     muted_lines: frozenset[int] = frozenset()  # silenced by %% vaultd: ignore %%
     opt_out: OptOut = ""
     problems: tuple[Problem, ...] = ()
     is_generated: bool = False  # a comment at its top says that a program wrote it
     is_read: bool = True  # False if it broke a limit, and so has only a name and a problem
-    text: str = field(default="", compare=False, repr=False)
+    text: str = ""
 
     @property
     def is_drawing(self) -> bool:
         return "excalidraw-plugin" in self.properties
 
 
-@dataclass(frozen=True, slots=True)
-class Frontmatter:
-    properties: Mapping[str, Property] = field(default_factory=dict)
+class Frontmatter(NamedTuple):
+    properties: Mapping[str, Property] = {}
     links: tuple[Link, ...] = ()
     problems: tuple[Problem, ...] = ()
     sources: tuple[Link, ...] = ()

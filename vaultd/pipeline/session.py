@@ -135,8 +135,9 @@ def reconcile(
     with catalog.transaction():
         if isinstance(source, WorkingTree) and (everywhere or _adds_a_file(catalog, changes)):
             # A change to what git ignores brings a full scan, so other files are as they were.
-            stamps = listing if everywhere else stamps_of(catalog, privacy.private(catalog))
-            stamps = stamps | changes.stale
+            stamps = listing
+            if not everywhere:
+                stamps = stamps_of(catalog, privacy.private(catalog)) | changes.stale
             privacy.store_private(catalog, ignored(catalog, source.root, stamps), changes.removed)
         is_behind = any(changes) or catalog.is_new_day() or catalog.has_new_severities()
         is_behind = is_behind or changed_beside_files(catalog, source.root)

@@ -37,6 +37,9 @@ from vaultd.store.catalog import Catalog, Meanwhile
 from vaultd.store.check import Check, File, RepositoryChanges, Touched
 from vaultd.store.workspace import Progress
 
+_OWNING = [check for check in CHECKS if check.owns]
+_STORING = [check for check in CHECKS if check.store and not check.owns]
+
 
 def update(
     catalog: Catalog,
@@ -116,8 +119,8 @@ def _store(catalog: Catalog, touched: Touched, file: File, extracts: dict[str, o
         file = file._replace(digest=None)
     if file.digest == file.known:
         return
-    for check in [owner] if owner else (check for check in CHECKS if not check.owns):
-        if check.store:
+    for check in [owner] if owner else _STORING:
+        if check.store and (file.known or extracts.get(check.name, True)):
             check.store(catalog, touched, file, extracts.get(check.name))
 
 
@@ -141,7 +144,7 @@ def parse(catalog: Catalog, source: Source, stale: dict[str, str]) -> Iterator[P
 
 
 def owner_of(path: str) -> Check[Any] | None:
-    return next((check for check in CHECKS if check.owns and check.owns(path)), None)
+    return next((check for check in _OWNING if check.owns and check.owns(path)), None)
 
 
 def is_in_vault(coverage: Coverage, path: str, digest: str | None) -> bool:
@@ -150,7 +153,7 @@ def is_in_vault(coverage: Coverage, path: str, digest: str | None) -> bool:
 
 
 def _read_file(catalog: Catalog, source: Source, path: str, stamp: str) -> File:
-    config, known = catalog.config, known_digest(catalog, path)
+    config, known = catalog.config, None if catalog.fresh else known_digest(catalog, path)
     # A file that is never read gets, as its digest, the part of its stamp that a rename keeps.
     file = File(path, stamp, known, digest=stamp.partition("/")[0])
     is_message = owner_of(path) is not None

@@ -8,7 +8,6 @@ import pickle
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property, partial
 from itertools import accumulate, chain, groupby, islice
@@ -150,6 +149,8 @@ def updating_in_a_thread(
     with_progress: Callable[[Iterator[Change]], Iterator[Change]],
 ) -> Iterator[None]:
     """Run `update_index` while the block runs, and wait for it at the end."""
+    from concurrent.futures import ThreadPoolExecutor  # slow to load, and seldom needed
+
     stopped = Event()
 
     def spooled() -> Iterator[Change]:

@@ -351,7 +351,7 @@ def unfinished_work(git_dir: Path) -> str:
     return "another git command" if os.path.exists(git_dir / "index.lock") else ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class GitWork:
     """Tells which generated files git's unfinished work needs left alone, for one round of writing.
 

@@ -47,7 +47,7 @@ class SettingBusyError(ConfigError):
     """A settings file cannot be read now. No event need say when it can."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class WorkingTree:
     root: str  # a real path
     follow_symlinks: bool = False
@@ -188,7 +188,7 @@ class WorkingTree:
         return self.lists(path)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Scan:
     """Walks the disk once, and gives each file its stamp."""
 
@@ -361,7 +361,7 @@ def _is_junction(info: os.stat_result) -> bool:
     return False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Skipped:
     """Holds the folders of a repository that are neither read nor watched, for one walk.
 

@@ -25,7 +25,7 @@ _History = dict[str, list[Row]]
 _DISK_TROUBLE = ("is full", "readonly", "unable to open", "I/O error", "locked")
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Catalog:
     """An open catalog, with the settings and the date that checks are to use."""
 
@@ -38,6 +38,7 @@ class Catalog:
     # The findings that changed since opening, by id: their old rows and their new rows.
     before: dict[str, Row] = field(default_factory=dict)
     after: dict[str, Row] = field(default_factory=dict)
+    owners: set[str] = field(default_factory=set)  # those that have raised a finding since then
     # The files that changed since then, with the digests that they had. None is a new file.
     replaced: dict[str, str | None] = field(default_factory=dict)
     # Work on other cores. Closing it waits for that work, and closing the catalog closes it.

@@ -29,7 +29,7 @@ class File(NamedTuple):
     modified: str = ""  # the day a draft was last written; no other note depends on its age
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class RepositoryChanges:
     """What changed in the repository, by paths from its top. Empty in the Obsidian dialect."""
 
@@ -42,7 +42,7 @@ class RepositoryChanges:
     code_names: set[str] = field(default_factory=set)  # names that source files gained or lost
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Touched:
     """What one update changed. Each check reads it to learn what it has to derive again."""
 
@@ -74,7 +74,7 @@ class FileChange(NamedTuple):
     title: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Check(Generic[T]):
     """A feature's steps, each optional. All but `extract` run in the update's one transaction."""
 
@@ -83,7 +83,8 @@ class Check(Generic[T]):
     schema: str = ""  # the SQL that makes its tables
     # Takes what the check needs from a changed note. It must be pure, as a worker may run it.
     extract: Callable[[Note, Config], T] | None = None
-    # Stores each file that came, changed or went. Only an existing note has an extract.
+    # Stores each file that came, changed or went. Only an existing note has an extract, and a
+    # new note whose extract is empty is passed over.
     store: Callable[[Catalog, Touched, File, T | None], None] | None = None
     # Runs once all files are stored, and derives again whatever `Touched` names.
     recheck: Callable[[Catalog, Touched], None] | None = None

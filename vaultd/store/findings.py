@@ -67,7 +67,8 @@ def finding_id(*identity: object) -> str:
 def replace(catalog: Catalog, owner: str, records: Iterable[Record]) -> None:
     """Make `records` all that `owner` has found, and note what that changed."""
     new = {record.finding.id: _masked(catalog, record) for record in records}
-    for rowid, *columns in catalog.rows(_OWNED, owner):
+    has_none = catalog.fresh and owner not in catalog.owners
+    for rowid, *columns in () if has_none else catalog.rows(_OWNED, owner):
         old = tuple(columns)
         if old[0] in new and _row(new[old[0]]) == old:
             del new[old[0]]
@@ -159,6 +160,7 @@ def _insert(catalog: Catalog, owner: str, record: Record) -> None:
     for path in _paths(record.finding):
         catalog.run("INSERT INTO involved VALUES (?, ?)", path, rowid)
     due.mark(catalog, record.report, [record.section])
+    catalog.owners.add(owner)
     if not catalog.fresh:
         catalog.after[record.finding.id] = row
 

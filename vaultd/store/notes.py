@@ -108,17 +108,19 @@ def _labelled_secrets(note: Note) -> Iterator[tuple[int, str]]:
 
 
 def _store(catalog: Catalog, touched: Touched, file: File, extract: _Extract | None) -> None:
-    path, old = file.path, described(catalog, file.path)
+    path, old = file.path, described(catalog, file.path) if file.known else None
     new, problems, secrets, is_unread = extract or (None, (), (), False)
-    if old or new:
+    if old:
         catalog.run("DELETE FROM secrets WHERE path = ?", path)
+    if secrets:
         rows = ((path, line, secret) for line, secret in secrets)
         catalog.db.executemany("INSERT INTO secrets VALUES (?, ?, ?)", rows)
     if old != new:
-        catalog.run("DELETE FROM notes WHERE path = ?", path)
         if new:
-            sql = "INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?)"
+            sql = "INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?)"
             catalog.run(sql, path, layout.top_folder(path), *new)
+        else:
+            catalog.run("DELETE FROM notes WHERE path = ?", path)
         due.mark(catalog, "index", [path])
         touched.neighbours.add(path)
     last = old if file.digest is None else new
@@ -127,7 +129,8 @@ def _store(catalog: Catalog, touched: Touched, file: File, extract: _Extract | N
     if file.fault and not catalog.config.leaves_alone(path):
         problems = (Problem("unreadable", 1, f"cannot be read: {file.fault}"),)
         is_unread = True
-    _store_unread(catalog, path, is_unread)
+    if file.known or is_unread:
+        _store_unread(catalog, path, is_unread)
     findings.replace(catalog, key_of("file", path), from_problems(catalog.config, path, problems))
 
 

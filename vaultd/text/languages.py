@@ -20,8 +20,7 @@ CODE_START, CODE_END = "\ue000", "\ue001"
 _CODE = rf"`[^`]*`|{CODE_START}[^{CODE_START}{CODE_END}]*{CODE_END}"
 _QUOTED = r'"[^"]*"|“[^“”]*”'
 _END = r"""(?P<end>[.!?؟]{1,9}["'”’)]?(?=\s)|[。！？]+)\s*"""
-_IN_PROSE = re.compile(f"{_CODE}|{_END}")
-_IN_QUERY = re.compile(f"{_CODE}|{_QUOTED}|{_END}")
+_IN_PROSE, _IN_QUERY = f"{_CODE}|{_END}", f"{_CODE}|{_QUOTED}|{_END}"
 _LOWERCASE_WORD = re.compile(r"[a-z][^A-Z\s]*(?:\s|$)")  # but "iOS" may open a sentence
 _NUMBERING = re.compile(r"\d{1,3}")
 _LAST_WORD = re.compile(r"[\w.]*\Z")
@@ -117,7 +116,7 @@ def split_sentences(text: str, *, query: bool = False) -> Iterator[tuple[int, st
     In a `query`, a sentence may open in lowercase, and a quoted phrase is never cut.
     """
     start = 0
-    for match in (_IN_QUERY if query else _IN_PROSE).finditer(text):
+    for match in re.finditer(_IN_QUERY if query else _IN_PROSE, text):
         end, stop = match["end"], match.start()
         if not end or (
             end == "." and (_NUMBERING.fullmatch(text, start, stop) or _abbreviates(text, stop))

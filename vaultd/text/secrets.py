@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from vaultd.text.languages import joined_any_way, words
 
@@ -107,6 +107,7 @@ def has_label(text: str) -> bool:
     return any(word in lowered for word in _label_words()) or "PIN" in text
 
 
+@lru_cache(maxsize=16)  # a finding's texts are masked in turn, and templates repeat them
 def _secret_spans(line: str, lead: str) -> list[Span]:
     """Return where the secrets of a line stand, in order and without overlaps."""
     spans = list(_by_shape(line))

@@ -395,7 +395,7 @@ def test_generated_notes_are_drafts_where_a_site_has_those(make_repo, vaultd):
             {"src/SUMMARY.md": "- [a](index.md)\n<!-- [b](takeover.md) -->\n[c](no-takeover.md)"},
         ),
         (
-            {"hugo.toml": "contentDir = 'docs'"},
+            {"config/_default/hugo.toml": "contentDir = 'docs'"},
             "docs",
             {"docs/takeover.md": front("draft: true") + SECRET},
         ),

@@ -245,6 +245,7 @@ GENERATORS = (
         left_out_key="^exclude",
     ),
 )
+SETTINGS_FILES = {name: each for each in GENERATORS for name in each.settings.split()}
 
 # Files that show a generator whose rules vaultd does not know, such as Sphinx or docsify.
 OTHER_SETTINGS = """

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from vaultd import layout
 from vaultd.config import claude_memory
+from vaultd.config.generators import SETTINGS_FILES
 from vaultd.config.settings import Config, Features, Publisher
 from vaultd.config.vault_files import MOUNT
 from vaultd.config.wiki import detect_wiki
@@ -28,9 +29,6 @@ _TEMPLATE_FOLDERS = {
 _ON_THE_WAY = {"", "plugins", "plugins/templater-obsidian"}
 
 _LIKE_CONFIG = re.compile(r"\.?vaultd\.(?:ya?ml|json|toml)(?:\.(?:ya?ml|txt|md))?", re.IGNORECASE)
-
-# `content/` is a sign too, of Hugo or Starlight. Docusaurus and Jekyll leave out `_vaultd/`.
-_SITE_SIGNS = "mkdocs.yml mkdocs.yaml .vitepress book.toml hugo.toml hugo.yaml config.toml"
 
 ReadSetting = Callable[[str], "bytes | None"]
 
@@ -67,10 +65,8 @@ def folders_around(root: Path) -> list[Path]:
 def detect_publisher(root: Path) -> Publisher | None:
     """Return the site that would publish the generated files, in either dialect."""
     around = folders_around(root)
-    # Other vaults must not pay for loading the generators.
-    if "content" not in root.relative_to(around[-1]).parts and not any(
-        os.path.lexists(folder / sign) for folder in around for sign in _SITE_SIGNS.split()
-    ):
+    paths = (f"{folder}/{name}" for folder in around for name in SETTINGS_FILES)
+    if not any(map(os.path.lexists, paths)):  # so other vaults need not load the rest
         return None
     from vaultd.config.sites import publisher_of
 

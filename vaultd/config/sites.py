@@ -17,12 +17,11 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from vaultd import layout
-from vaultd.config.generators import GENERATORS, Generator
+from vaultd.config.generators import GENERATORS, SETTINGS_FILES, Generator
 from vaultd.config.patterns import pattern_fault
 from vaultd.config.settings import Publisher, matches
 from vaultd.text.unicode import decode
 
-SETTINGS_FILES = {name: each for each in GENERATORS for name in each.settings.split()}
 _MOST_BYTES = 2**20  # of a settings file
 _HOST_SETTINGS = (
     "netlify.toml",

@@ -18,8 +18,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from vaultd import layout
-from vaultd.config.generators import OTHER_SETTINGS
-from vaultd.config.sites import SETTINGS_FILES, Site, site_of
+from vaultd.config.generators import OTHER_SETTINGS, SETTINGS_FILES
+from vaultd.config.sites import Site, site_of
 from vaultd.links.anchors import letters_of
 from vaultd.links.resolve import is_address
 from vaultd.notes.github_markdown import slug_of

@@ -38,7 +38,6 @@ from vaultd.store.check import Check, File, RepositoryChanges, Touched
 from vaultd.store.workspace import Progress
 
 _OWNING = [check for check in CHECKS if check.owns]
-_STORING = [check for check in CHECKS if check.store and not check.owns]
 
 
 def update(
@@ -119,7 +118,7 @@ def _store(catalog: Catalog, touched: Touched, file: File, extracts: dict[str, o
         file = file._replace(digest=None)
     if file.digest == file.known:
         return
-    for check in [owner] if owner else _STORING:
+    for check in [owner] if owner else (check for check in CHECKS if not check.owns):
         if check.store and (file.known or extracts.get(check.name, True)):
             check.store(catalog, touched, file, extracts.get(check.name))
 

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vaultd import layout
+from vaultd.config.generators import SETTINGS_FILES
 from vaultd.config.load import folders_around
-from vaultd.config.sites import SETTINGS_FILES, sites_in
+from vaultd.config.sites import sites_in
 from vaultd.links.anchors import Anchors
 from vaultd.links.corrections import Corrector
 from vaultd.links.opening import Opened, Resolver

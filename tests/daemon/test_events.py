@@ -67,3 +67,8 @@ def test_a_folder_replaced_while_the_watches_are_placed_is_watched_anew(tmp_path
             if "work/Plan.md" in next(events).paths:
                 return
     pytest.fail("the new folder gave no event")
+
+
+def test_the_watches_stay_while_the_settings_are_the_same(tmp_path):
+    with closing(batches(lambda: WorkingTree(str(tmp_path)), pytest.fail, poll=False)) as events:
+        assert [batch.lossy for batch in islice(events, 3)] == [True, False, False]

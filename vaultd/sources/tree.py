@@ -47,7 +47,7 @@ class SettingBusyError(ConfigError):
     """A settings file cannot be read now. No event need say when it can."""
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True)
 class WorkingTree:
     root: str  # a real path
     follow_symlinks: bool = False

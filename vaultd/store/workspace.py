@@ -32,7 +32,7 @@ def log_warning(message: str) -> None:
     logging.getLogger("vaultd").warning("%s", message)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True)
 class Workspace:
     root: Path
     cache: Path

@@ -24,8 +24,8 @@ from urllib.parse import quote
 from vaultd.fix.plan import Doubt, LineageNames, MovedHeadings, Repair, plan
 from vaultd.fix.references import MovedReference, moved_references, with_references_repaired
 from vaultd.lineage.declarations import declared_in
+from vaultd.lineage.entries import LINK, link_name, names_in
 from vaultd.lineage.standing import declaring
-from vaultd.lineage.status import LINK, link_name, names_in
 from vaultd.links.resolve import lookup_name
 from vaultd.moves.history import MoveHistory
 from vaultd.moves.pairing import content_of

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from vaultd.lineage.status import Status, in_part, names_in, status_of
+from vaultd.lineage.entries import in_part, names_in
+from vaultd.lineage.status import Status, status_of
 from vaultd.model import Problem
 from vaultd.notes.model import Note, Property
 from vaultd.text.dates import DateError, parse_day

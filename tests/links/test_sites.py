@@ -472,3 +472,10 @@ def test_a_scheduled_page_is_named_once_its_day_has_ended_everywhere(make_repo):
         assert named_in_hugo(repo, date(2026, 6, day)) == named
     (repo.top / "content/a/index.md").unlink()
     assert named_in_hugo(repo, date(2026, 6, 14)) == {"a/part.md"}
+
+
+def test_hugos_content_is_known_outside_a_repository(make_vault):
+    top = make_vault({"hugo.toml": "", "content/a.md": front("draft: true") + SECRET})
+    Vault(top / "content").reindex()
+    assert "a.md" not in (top / "content/_backlinks.json").read_text()
+    assert "\ndraft: true\n" in (top / "content/_vaultd/index.report.md").read_text()

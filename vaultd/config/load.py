@@ -65,6 +65,11 @@ def folders_around(root: Path) -> list[Path]:
 def detect_publisher(root: Path) -> Publisher | None:
     """Return the site that would publish the generated files, in either dialect."""
     around = folders_around(root)
+    if root.name == "content" and not is_repository_top(around[-1]):
+        # Outside a repository nothing above the vault may be read, so Hugo's defaults are assumed.
+        names = (name for name, generator in SETTINGS_FILES.items() if generator.name == "Hugo")
+        if any(os.path.lexists(root.parent / name) for name in names):
+            return Publisher("", (".*",), has_drafts=True, copies=True)
     paths = (f"{folder}/{name}" for folder in around for name in SETTINGS_FILES)
     if not any(map(os.path.lexists, paths)):  # so other vaults need not load the rest
         return None

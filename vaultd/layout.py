@@ -116,6 +116,18 @@ def stem(path: str) -> str:
     return file_name(path)[:-3] if path.lower().endswith(".md") else file_name(path)
 
 
+# "History" and "News" can be ordinary notes, so only the all-capitals names count.
+_CHANGELOG = re.compile(
+    r"(?:^|/)(?:\d+[-_ ])?(?:(?i:change[-_ ]?logs?|release[-_ ]?notes|\.changeset)"
+    r"|CHANGES|HISTORY|NEWS|RELEASES)"
+    r"(?:[-_.][a-zA-Z]{2}(?:[-_]\w+)?|[-_ ]v?\d[\w.-]*)?(?:/|\.md$)"
+)
+
+
+def is_changelog(path: str) -> bool:
+    return bool(_CHANGELOG.search(path))
+
+
 # As Syncthing names a copy, and as Dropbox, Nextcloud and Obsidian Sync do.
 _CONFLICT_COPY = re.compile(
     r"\.sync-conflict-\d{8}-\d{6}(?:-\w+)?| \((?:[^()]* )?conflicted copy .*\d{4}.*\)",

@@ -70,6 +70,7 @@ class Kind(NamedTuple):
     meaning: str
     remedy: str
     is_about_a_file: bool = False  # not about a line, so a report lists only the file
+    is_minor: bool = False  # few owners act on it, so it is listed apart while it is `info`
 
 
 def at_or_above(level: str) -> tuple[Severity, ...]:

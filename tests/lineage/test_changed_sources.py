@@ -39,7 +39,7 @@ def test_a_source_that_says_the_same_makes_nothing_stale(repo, versions):
     assert found(repo.top, "stale") == []
 
 
-def test_the_pages_that_one_commit_made_stale_are_one_entry(make_repo):
+def test_the_pages_that_are_stale_are_one_entry(make_repo):
     sources = [f"raw/kiln{n}.md" for n in range(5)]
     pages = {f"wiki/firing{n}.md": PAGE.replace("kiln", f"kiln{n}") for n in range(5)}
     repo = make_repo(dict.fromkeys(sources, "A day.") | pages)
@@ -47,4 +47,4 @@ def test_the_pages_that_one_commit_made_stale_are_one_entry(make_repo):
         write(repo.top / source, "Two days.")
     repo.save()
     Vault(repo.top).reindex()
-    assert "5 links in 5 files cite sources that commit" in report(repo.top, "health")
+    assert "5 links in 5 files cite sources that have changed" in report(repo.top, "health")

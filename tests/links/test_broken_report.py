@@ -68,3 +68,26 @@ def test_a_link_may_open_an_inline_footnote(make_vault):
     root = make_vault({"A.md": "Herons fish. ^[[[B]]] ^[[[B|so]] says] ^[[B]]", "B.md": ""})
     assert found(root, "broken-link") == []
     assert [each.path for each in Vault(root).backlinks("B.md")] == ["A.md"]
+
+
+@pytest.mark.parametrize(
+    "math",
+    [
+        "1. So that: $$\n   x = 1\n$$",
+        "So that $$x =\n1\n$$",
+        "1. So that\n   $$\n   x = 1\n $$",
+        "- $$\nx = 1\n$$",
+        "> $$\nx = 1\n$$",
+    ],
+)
+def test_math_ends_at_its_closing_mark_however_it_is_indented(make_vault, math):
+    root = make_vault({"A.md": f"[[#Proof]]\n\n{math}\n\n# Proof\n[[Gone]]\n\n$$\n[[y]]\n$$\n"})
+    assert [f.message for f in Vault(root).findings() if f.severity == "error"] == [
+        "[[Gone]] matches no file"
+    ]
+
+
+def test_unquoted_links_in_a_property_are_named_as_the_cause(make_vault):
+    root = make_vault({"A.md": "---\nfriends: [[Ann]], [[Bo]]\n---\n"})
+    [bad] = [f for f in Vault(root).findings() if f.kind == "bad-frontmatter"]
+    assert "put quotes around each link" in bad.message

@@ -66,6 +66,13 @@ def test_a_broken_link_may_mean_any_file_of_its_name(make_vault):
         ("![[Lecture.webm]]", "Lecture.md"),
         ("[[Meetings/Home]]", "Away.md"),
         ("[[Hash]]", "Bash.md"),
+        ("[[Ollama]]", "Llama.md"),
+        ("[[Medication]]", "Meditation.md"),
+        ("[[Forum]]", "Form.md"),
+        ("[[Solar wind]]", "Solar mind.md"),
+        ("[[机器学习]]", "机器学者.md"),
+        ("[[Harbour]]", "harbour.png"),
+        ("[[Meetings/2024-05-01]]", "Days/2024-05-01.md"),
         ("[[Tests]]", "test.pdf"),
         ("![[shots/bookmark.png]]", "icons/bookmark.svg"),
         ("![[actor.png]]", "actor.js"),
@@ -82,3 +89,59 @@ def test_a_like_name_for_another_thing_is_not_suggested(make_vault, link, other)
 def test_a_file_whose_title_is_its_name_is_still_the_only_one(make_vault, vaultd):
     files = {"Home.md": "[[Old/a/rose-bed]]\n", "a/rose-bed.md": "---\ntitle: Rose bed\n---\n"}
     assert "+[[a/rose-bed]]" in vaultd("fix", make_vault(files)).out
+
+
+@pytest.mark.parametrize(
+    ("link", "name", "is_sure"),
+    [
+        ("What is tea: a guide?", "What is tea - a guide", True),
+        ("don't steep", "Don’t steep", True),
+        ("green-tea", "Greentea", True),
+        (".NET", "NET", False),
+        ("má", "ma", False),
+        ("🍵 green tea", "🌱 green tea", False),
+        ("Teapots", "Teapot", False),
+        ("Ketle", "Kettle", False),
+        ("Oloong tea", "Oolong tea", False),
+        ("Seperate leaves", "Separate leaves", False),
+    ],
+)
+def test_only_other_punctuation_makes_a_like_name_sure(make_vault, vaultd, link, name, is_sure):
+    root = make_vault({"Home.md": f"[[{link}]]\n", f"{name}.md": ""})
+    [broken] = [f for f in Vault(root).findings() if f.kind == "broken-link"]
+    assert broken.message.endswith(f"did you mean [[{name}]]?")
+    assert (f"+[[{name}]]" in vaultd("fix", root).out) == is_sure
+
+
+def test_punctuation_is_not_repaired_if_another_file_fits_too(make_vault, vaultd):
+    root = make_vault({"a/Home.md": "[[green tea]]\n", "a/green-tea.md": "", "b/green_tea.md": ""})
+    assert vaultd("fix", root).out == ""
+
+
+@pytest.mark.parametrize(("title", "is_suggested"), [("Garden", False), ("Garden plan", True)])
+def test_a_title_of_one_word_is_not_what_a_link_means(make_vault, title, is_suggested):
+    root = make_vault({"Home.md": f"[[{title}]]", "Start.md": f"# {title}"})
+    [broken] = [f for f in Vault(root).findings() if f.kind == "broken-link"]
+    assert ("[[Start]]" in broken.message) == is_suggested
+
+
+def test_a_web_address_is_not_repaired_to_a_note_by_its_last_word(make_vault, vaultd):
+    root = make_vault({"Clip.md": "[a](/tags/tea) [b](/old/tea.md)\n", "tea.md": ""})
+    assert "+[a](/tags/tea) [b](/tea.md)" in vaultd("fix", root).out
+
+
+def test_a_citation_means_a_source_before_a_page(make_vault):
+    page = "---\nsources: [green tea.md]\n---\n"
+    root = make_vault({"wiki/a.md": page, "wiki/green-tea.md": "", "raw/green_tea.md": ""})
+    [broken] = [f for f in Vault(root).findings() if f.kind == "broken-link"]
+    assert broken.message.endswith("did you mean green_tea.md?")
+
+
+@pytest.mark.parametrize(
+    ("fragment", "meant"), [("Spring tides", "2. Spring tides (draft)"), ("Tides", "")]
+)
+def test_the_one_heading_that_has_a_links_words_is_suggested(make_vault, vaultd, fragment, meant):
+    root = make_vault({"Sea.md": f"# 1. Neap tides\n# 2. Spring tides (draft)\n[[#{fragment}]]\n"})
+    [broken] = [f for f in Vault(root).findings() if f.kind == "broken-heading"]
+    assert broken.message.partition("; did you mean ")[2] == (meant and f"[[#{meant}]]?")
+    assert vaultd("fix", root).out == ""

@@ -31,7 +31,7 @@ def test_it_is_listed_for_as_long_as_nothing_names_it(make_vault):
     root = make_vault({FILE: "x", "run.py": "", "A.md": "<img src='otter (1).png'>"})
     Vault(root).reindex()
     assert found(root, "unused-attachment") == [(FILE, 1, "unused-attachment")]
-    assert f"- [{FILE}](obsidian://open?file=img%2FSea" in report(root, "health")
+    assert f"- [{FILE}](obsidian://open?file=img%2FSea" in report(root, "health.minor")
     for text in (USES["inline html"]["A.md"], USES["embed"]["A.md"]):
         write(root / "A.md", text)
         assert found(root, "unused-attachment") == []

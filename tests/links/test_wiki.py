@@ -129,3 +129,8 @@ def test_a_lookup_prefers_a_page_then_a_source(make_vault, vaultd):
     root = make_vault({path: f"Oolong is rolled in shed {n}." for n, path in enumerate(paths)})
     hits = json.loads(vaultd("lookup", "Where is oolong rolled?", "--vault", root, "--json").out)
     assert [hit["path"] for hit in hits["hits"]][:2] == ["wiki/c.md", "raw/b.md"]
+
+
+def test_a_source_whose_name_yaml_splits_at_a_comma_is_still_cited(make_vault):
+    files = {"raw/Clay, fired.md": "", "wiki/cups.md": page("[Clay, fired.md]", "")}
+    assert found(make_vault(WIKI | files), "uncited-source") == []

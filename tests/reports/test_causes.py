@@ -20,6 +20,7 @@ def titles(text):
 
 
 TREES = {f"Park/Trees/{name}.md": f"---\naliases: The {name}\n---\n# In May" for name in NAMES}
+TREES |= {f"{name} grove.md": "" for name in NAMES}
 
 
 @pytest.mark.parametrize(
@@ -33,6 +34,7 @@ TREES = {f"Park/Trees/{name}.md": f"---\naliases: The {name}\n---\n# In May" for
         ("[[Wood/{}]]", "look in Wood/ for files that are in Park/Trees/", True),
         ("[a](/Trees/{}.md)", "leave out Park/ at the start of the path", True),
         ("[[The {}]]", "name a note by its alias, which opens nothing", True),
+        ("[[{}_grove!]]", "spell a file's name with other spaces or punctuation", True),
         ("[[{}#in-may]]", "spell a heading in a way that opens nothing", True),
         ("[[Oak#{} grafts]]", "name parts of Park/Trees/Oak.md that it does not have", False),
         ("[Site]({}.example.org/a)", "are web addresses with no scheme", False),
@@ -54,38 +56,50 @@ def test_one_cause_is_one_entry(make_vault, vaultd, form, cause, is_repaired):
     assert len(json.loads(vaultd("check", root, "--format", "json").out)["findings"]) == 6
 
 
-def test_many_links_to_one_name_show_nothing_of_a_folder(make_vault):
-    root = make_vault({"Net.md": "[[TCP/IP]]\n" * 14})
+def test_two_links_with_one_cause_are_one_entry_that_shows_both(make_vault, vaultd):
+    root = make_vault({"A.md": "![[map.png]]", "B.md": "![[plan.png]]"})
     Vault(root).reindex()
     text = report(root, "broken-links")
-    assert titles(text) == ["TCP/IP (14 links)"]
-    assert (text.count("[[Net]] line"), "And 4 more" in text) == (10, True)
+    assert titles(text) == ["2 links in 2 files name attachments that are not there"]
+    assert (text.count("line 1"), "more" in text) == (2, False)
+    assert vaultd("check", root).out.count("matches no file") == 2
 
 
-def test_unwritten_notes_are_one_ranked_entry_with_dates_last(make_vault):
-    days = linking("[[Weeks/2024 - Week 9|{}]] [[Months/2024 March]] [[Years/2024]]")
-    root = make_vault(days | {"Trip.md": "[[Chile]] [[Peru]]", "Dream.md": "[[Peru]]"})
+def test_guesses_are_one_entry_that_shows_each(make_vault):
+    root = make_vault(TREES | linking("[[{} groves]]"))
     Vault(root).reindex()
     text = report(root, "broken-links")
-    assert titles(text) == ["5 notes not yet written"]
-    assert re.findall(r"^> - (\w+)", text, re.M) == ["Peru", "Chile", "Years", "Weeks", "Months"]
+    assert titles(text) == ["6 links in 6 files are spelled almost like a file's name"]
+    assert re.findall(r"Write `\[\[(\w+) grove", text) == NAMES
 
 
-def test_orphans_are_only_counted_where_they_are_a_habit(make_vault, vaultd):
-    linked = {f"Kept/{n}.md": "[[Kept/0]]" for n in range(140)} | {"Kept/Stray.md": ""}
-    root = make_vault(linked | {f"Loose/{name}.md": "" for name in NAMES})
-    assert json.loads(vaultd("status", root, "--json").out)["next_steps"] == []
+def test_a_notes_missing_headings_are_one_entry_with_or_without_a_guess(make_vault):
+    root = make_vault(TREES | {"A.md": "[[Oak#In Mayy]] [[Oak#Bark]]"})
     Vault(root).reindex()
-    text = report(root, "health")
-    assert ("Stray" in text, "Birch" in text, "orphans (6)" in text) == (True, False, True)
-    assert len(found(root, "orphan")) == 7
-    for n in range(1, 20):  # which raised nothing, and now orphans are common in the whole vault
-        (root / f"Kept/{n}.md").unlink()
+    [title] = titles(report(root, "broken-links"))
+    assert title == "2 links in 1 file name parts of Park/Trees/Oak.md that it does not have"
+
+
+def test_missing_sources_are_one_entry(make_vault):
+    pages = {f"wiki/{name}.md": f"---\nsources: [{name} facts.pdf]\n---\n" for name in NAMES}
+    root = make_vault(pages | {"raw/a.md": ""})
     Vault(root).reindex()
-    assert "orphans (7)" in report(root, "health")
-    write(root / "vaultd.yaml", "severities: {orphan: warning}")
+    assert titles(report(root, "broken-links")) == [
+        "6 links in 6 files cite sources that are not there"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "title"),
+    [
+        ("Old/Wires/Net", "Old/Wires/Net (14 links)"),
+        ("TCP/IP", "1 note not yet written"),
+    ],
+)
+def test_many_links_to_one_name_show_nothing_of_a_folder(make_vault, name, title):
+    root = make_vault({"Wires.md": f"[[{name}]]\n" * 14})
     Vault(root).reindex()
-    assert titles(report(root, "health")) == ["7 files"]
+    assert titles(report(root, "broken-links")) == [title]
 
 
 def test_a_citation_of_a_source_is_not_ambiguous(make_vault):
@@ -105,28 +119,6 @@ def test_a_note_that_a_query_lists_is_no_orphan(make_vault, path, query):
     assert found(root, "orphan") == [("Books/Old/Emma.md", 1, "orphan")]
 
 
-def test_the_findings_in_packages_are_one_line(make_vault):
-    files = {f"Mods/{n // 3}/README.md": "[a](a.js) [b](b.js) [c](c.js)" for n in range(6)}
-    root = make_vault(files | {"Mine.md": "![[map.png]]", ".obsidian/app.json": "{}"})
-    Vault(root).reindex()
-    assert "7 links to repair" in report(root, "broken-links")
-    write_all(root, {"Mods/0/LICENSE": "", "Mods/1/package.json": "{}"})
-    Vault(root).reindex()
-    text = report(root, "broken-links")
-    assert titles(text) == ["map.png (1 link)"]
-    assert all(
-        said in text for said in ("1 link to repair", "Not listed: 6 findings in Mods/0/ and")
-    )
-
-
-@pytest.mark.parametrize(("link", "entries"), [("[Menu](#nav)", 0), ("[[#Menu]]", 6)])
-def test_a_folder_of_clipped_pages_is_one_line(make_vault, link, entries):
-    root = make_vault({f"Clips/{name}.md": link for name in NAMES})
-    Vault(root).reindex()
-    text = report(root, "broken-links")
-    assert (len(titles(text)), "6 findings in Clips/" in text) == (entries, not entries)
-
-
 def test_a_generated_copy_makes_one_entry_of_ambiguous_links(make_vault):
     pictures = {f"{top}/{name}.png": "" for name in NAMES for top in ("site", "assets")}
     root = make_vault(pictures | linking("![[{}.png]]"))
@@ -134,9 +126,24 @@ def test_a_generated_copy_makes_one_entry_of_ambiguous_links(make_vault):
     assert titles(report(root, "health")) == ["6 links in 6 files have namesakes in assets/"]
 
 
+def test_a_link_that_opens_the_nearer_namesake_is_not_ambiguous(make_vault):
+    files = {"work/people/Ann.md": "", "old/family/Ann.md": ""}
+    root = make_vault(files | dict.fromkeys(["work/days/A.md", "old/days/B.md"], "[[Ann]]"))
+    assert found(root, "ambiguous-link") == [("work/days/A.md", 1, "ambiguous-link")]
+
+
+def test_names_that_differ_in_case_are_named_as_the_cause(make_vault):
+    root = make_vault({"A.md": "[[MAP]] [[SUN]]", "Map.md": "", "Sun.md": ""})
+    if (root / "MAP.md").exists():
+        pytest.skip("this disk ignores letter case")
+    write_all(root, {"MAP.md": "", "SUN.md": ""})
+    Vault(root).reindex()
+    assert "only in letter case" in titles(report(root, "health"))[0]
+
+
 def test_agents_instructions_are_no_duplicates(make_vault):
     text = " ".join(f"Water the {name} on every dry day." for name in NAMES)
-    root = make_vault(dict.fromkeys(["AGENTS.md", "CLAUDE.md", "a.md", "b.md"], text))
+    root = make_vault(dict.fromkeys(["AGENTS.md", "CLAUDE.md", "x/SKILL.md", "a.md", "b.md"], text))
     assert found(root, "duplicate") == [("a.md", 1, "duplicate")]
 
 
@@ -159,7 +166,23 @@ def test_the_cause_goes_when_the_folder_comes(make_vault):
     Vault(root).reindex()
     write(root / "Birds/Owl.md", "")
     Vault(root).reindex()
-    assert len(titles(report(root, "broken-links"))) == 6
+    assert titles(report(root, "broken-links")) == [
+        "6 links in 6 files name notes that are not there"
+    ]
+
+
+def test_a_slash_is_part_of_a_name_until_other_names_follow_that_folder(make_vault, vaultd):
+    root = make_vault({"A.md": "[[Birds/Owl]]"})
+
+    def said():
+        steps = json.loads(vaultd("status", root, "--json").out)["next_steps"]
+        Vault(root).reindex()
+        return titles(report(root, "broken-links")), [step[:14] for step in steps]
+
+    assert said() == (["1 note not yet written"], ["Write the most"])
+    write(root / "B.md", "[[Birds/Wren]]")
+    gone = "2 links in 2 files lead into Birds/, and there is no such folder"
+    assert said() == ([gone], ["Restore the mi"])
 
 
 def test_the_health_report_joins_findings_and_says_what_is_next(make_vault):
@@ -168,7 +191,15 @@ def test_the_health_report_joins_findings_and_says_what_is_next(make_vault):
     Vault(root).reindex()
     text = report(root, "health")
     assert "> Next: “Bad frontmatter”. Correct the line." in text
-    assert [title[-17:] for title in titles(text)] == ["/Map.md (6 times)"]
+    assert (titles(text), text.count("could mean"), text.count("Also in")) == (["6 findings"], 1, 5)
+
+
+def test_the_rest_of_a_chapter_is_one_entry_that_lists_each(make_vault):
+    root = make_vault({"A.md": "---\na: b: c\n---\n", "B.md": "---\na: 1\na: 2\n---\n"})
+    Vault(root).reindex()
+    text = report(root, "health")
+    assert "> [!warning] 2 findings\n> - [[A]] line 2" in text
+    assert "appears twice" in text
 
 
 def test_status_gives_the_three_things_most_worth_doing(make_vault, vaultd):

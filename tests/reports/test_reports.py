@@ -41,9 +41,8 @@ def test_broken_links_are_grouped_by_target_with_the_edit_to_make(indexed):
         "> - [[x/b|b]] line 2: “\\[\\[oter\\|it\\]\\] \\%\\% \\[\\[Gone\\]\\] \\%\\%”\n"
         ">   - Write `[[Otter|it]]`\n\n"
         "## Missing headings\n\n"
+        "Link to a heading that the note has, or put the missing one back.\n\n"
         "> [!missing] Otter\\#Diet (1 link)\n"
-        "> Add that heading to [Otter](obsidian://open?file=Otter), "
-        "or link to one that it has.\n"
         "> - [[c]] line 1: “\\[\\[Otter\\#Diet\\]\\]”\n"
     )
 

@@ -22,12 +22,6 @@ from vaultd.store.catalog import Catalog
 from vaultd.text.languages import words
 from vaultd.text.unicode import decode
 
-# "History" and "News" can be ordinary notes, so only the all-capitals names count.
-_CHANGELOG = re.compile(
-    r"(?:^|/)(?:\d+[-_ ])?(?:(?i:change[-_ ]?logs?|release[-_ ]?notes|\.changeset)"
-    r"|CHANGES|HISTORY|NEWS|RELEASES)"
-    r"(?:[-_.][a-zA-Z]{2}(?:[-_]\w+)?|[-_ ]v?\d[\w.-]*)?(?:/|\.md$)"
-)
 _DATED = re.compile(r"(?<!\d)20\d\d[-_/]?[01]\d[-_/]?[0-3]\d(?!\d)")
 _LANGUAGE = r"([a-z]{2})(?:[-_][a-z]{2,4})?"
 _LANGUAGE_IN_NAME = re.compile(rf"[-_.]{_LANGUAGE}(?=\.md$)", re.IGNORECASE)
@@ -60,7 +54,7 @@ def left_out(catalog: Catalog) -> dict[str, str]:
     for path, is_generated in generated.items():
         if config.is_source(path):
             found[path] = "raw source"
-        elif config.is_wiki_log(path) or _CHANGELOG.search(path):
+        elif config.is_wiki_log(path) or layout.is_changelog(path):
             found[path] = "log"
         elif is_generated:
             found[path] = "generated note"

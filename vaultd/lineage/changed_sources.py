@@ -122,8 +122,8 @@ def _stale(catalog: Catalog, page: str, change: _Change) -> Iterator[Record]:
     for link in [link for link, muted in links_under(catalog, page, change.name) if not muted][:1]:
         message = f"its source {change.source} changed after it, in commit {change.commit[:7]}"
         place, related = Place(page, link.line, link.context), (Place(change.source, 1, ""),)
-        cause = f"cite sources that commit {change.commit[:7]} changed"
-        detail = Detail(change.source, cause=cause, remedy="Take that commit into the pages.")
+        cause, remedy = "cite sources that have changed", "Take each change into its pages."
+        detail = Detail(change.source, cause=cause, remedy=remedy)
         yield from raised(catalog.config, STALE, place, message, change.source, related, detail)
 
 

@@ -27,7 +27,8 @@ from vaultd.notes.model import Note, Passage
 from vaultd.store import topics
 from vaultd.store.catalog import Catalog
 from vaultd.store.check import Check, File, Touched, is_quiet
-from vaultd.store.findings import Detail, Record, raised
+from vaultd.store.findings import VARIANTS, Detail, Record, raised
+from vaultd.store.fragments import key_of
 from vaultd.store.topics import Item, Items
 from vaultd.text.dates import date_pattern
 from vaultd.text.unicode import unspaced_characters
@@ -193,9 +194,9 @@ def _clusters(sketches: Sequence[frozenset[int]]) -> list[list[int]]:
 
 
 def _extract(note: Note, config: Config) -> Items:
-    # Each agent reads a file of its own name, so AGENTS.md and CLAUDE.md are alike on purpose.
-    is_exempt = is_quiet(note, config) or lookup_name(note.path) in FOR_AGENTS
-    sketch = None if is_exempt else fingerprint(note)
+    # Each agent reads its own copy of the instructions and skills, so those are alike on purpose.
+    is_for_agents = lookup_name(note.path) in (*FOR_AGENTS, "skill")
+    sketch = None if is_quiet(note, config) or is_for_agents else fingerprint(note)
     return {Item(1, pickle.dumps(sketch)): sketch.buckets} if sketch else {}
 
 
@@ -208,13 +209,26 @@ def _recheck(catalog: Catalog, touched: Touched) -> None:
 
 
 def _compare(config: Config, bucket: str, items: list[Item]) -> Iterator[Record]:
-    for first, *others in duplicates(bucket, sorted(pickle.loads(item.content) for item in items)):
+    prints = {each.path: each for each in sorted(pickle.loads(item.content) for item in items)}
+    for first, *others in duplicates(bucket, list(prints.values())):
         related = tuple(Place(path, 1, "") for path in others)
         message = f"nearly the same as {listing(others)}"
         own, other = differing_starts(first, others[0])
         cause = f"in {own}/ are nearly the same as notes in {other}/" if own != other else ""
         detail = Detail(first, cause=cause, remedy="If one folder is a copy, keep only one.")
-        yield from raised(config, DUPLICATE, Place(first, 1, ""), message, bucket, related, detail)
+        place = Place(first, 1, "")
+        for record in raised(config, DUPLICATE, place, message, bucket, related, detail):
+            is_a_copy = any(_is_a_copy(prints[first], prints[path]) for path in others)
+            yield record if is_a_copy else record._replace(section=key_of(VARIANTS, first))
+
+
+def _is_a_copy(one: Fingerprint, other: Fingerprint) -> bool:
+    """Whether two near-identical notes have the same text, or one's name holds the other's.
+
+    Others are often two things written up on one pattern, such as a circle and an ellipse.
+    """
+    ours, theirs = (set(re.findall(r"[^\W_]+", lookup_name(each.path))) for each in (one, other))
+    return one.sketch == other.sketch or ours <= theirs or theirs <= ours
 
 
 CHECK = Check("duplicates", (DUPLICATE,), extract=_extract, store=_store, recheck=_recheck)

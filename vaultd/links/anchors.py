@@ -9,7 +9,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import filterfalse
+from itertools import filterfalse, islice
 from typing import TypeVar
 from urllib.parse import unquote
 
@@ -148,6 +148,11 @@ class _Outline:
         return _index(self.first_position, lambda source: spelling_keys(fold(source)))
 
     @cached_property
+    def by_word(self) -> dict[str, set[str]]:
+        index = _index(self.sources, lambda source: _comparable(source).split())
+        return {word: set(sources) for word, sources in index.items()}
+
+    @cached_property
     def first_position(self) -> dict[str, int]:
         return {source: at for at, source in reversed(list(enumerate(self.sources)))}
 
@@ -198,7 +203,14 @@ class _Outline:
         if number.isdigit() and len(repeated := self.by_slug.get(stem, [])) > 1:
             return self.sources[repeated[0]], False
         near = sorted(_spelled_like(slug, self.by_spelling), key=self.first_position.__getitem__)
-        return _nearest(part, near) or "", False
+        return _nearest(part, near) or self._extended(part), False
+
+    def _extended(self, part: str) -> str:
+        """Return the one heading that has all these words, as "2. Tides (draft)" has "Tides"."""
+        holders = [self.by_word.get(word, set()) for word in _comparable(part).split()]
+        rarest = min(holders, key=len, default=set())
+        found = list(islice((s for s in rarest if all(s in each for each in holders)), 2))
+        return found[0] if len(found) == 1 else ""
 
 
 def _index(items: Iterable[T], keys: Callable[[T], Iterable[K]]) -> dict[K, list[T]]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from vaultd import layout
 from vaultd.links import backlinks, stored, targets
 from vaultd.links.anchors import is_footnote
+from vaultd.links.chapters import chapter_of, is_daily, is_unwritten
 from vaultd.links.corrections import Cause, Correction, Corrector, differing_starts
 from vaultd.links.kinds import (
     AMBIGUOUS_LINK,
@@ -17,16 +18,15 @@ from vaultd.links.kinds import (
     BROKEN_BLOCK,
     BROKEN_HEADING,
     BROKEN_LINK,
+    EXAMPLE,
     LINKS_TO_ARCHIVED,
-    REPAIRS,
-    SURE,
     WANTED,
 )
 from vaultd.links.opening import Opened, Resolver
 from vaultd.links.resolve import fold, is_placeholder, lookup_name
 from vaultd.links.stored import Links, all_links, links_under
 from vaultd.model import Finding, Kind, Place
-from vaultd.notes.model import ATTACHMENT_EXTENSION, Link
+from vaultd.notes.model import Link
 from vaultd.sources.source import UnreadableError
 from vaultd.store import findings, privacy, repository, standing
 from vaultd.store.catalog import Catalog, inside
@@ -34,7 +34,6 @@ from vaultd.store.check import Check, Touched
 from vaultd.store.findings import Detail, Record, finding_id, raised
 from vaultd.store.fragments import key_of
 from vaultd.store.notes import UNREADABLE
-from vaultd.text.dates import is_period
 from vaultd.text.wording import clip
 
 _SCHEMA = """
@@ -47,7 +46,11 @@ CREATE TABLE site_pages (path TEXT PRIMARY KEY, page BLOB NOT NULL) WITHOUT ROWI
 """
 
 _NO_CAUSE = Cause()
-_IGNORE = "If a folder is a copy or is generated, list it under `ignore:`."
+_TWINS = Cause(
+    "open a file whose name differs from another's only in letter case or encoding",
+    "Rename or merge one of the two. Windows and macOS cannot hold both.",
+)
+_NAMESAKES = "Add the folder to each link, or rename or delete one of the namesakes."
 _OPENS_A_SOURCE = Cause(
     "open a raw source, and not the page of the same name",
     "Add the page's folder to each link, or give the pages names of their own.",
@@ -105,6 +108,9 @@ def _affected(
         names.update(map(lookup_name, folders))
         sql = "SELECT source, name FROM edges WHERE resolved = 0 AND instr(target, '/')"
         affected.update(catalog.run(sql))
+    if touched.new_day:  # a daily note may have become a record
+        for path in filter(is_daily, findings.files_in(catalog, BROKEN_LINK.report)):
+            affected.update(catalog.run(f"{select} WHERE source = ?", path))
     for name in names:
         affected.update(catalog.run(f"{select} WHERE name = ?", name))
     for name in touched.anchors - names:
@@ -197,26 +203,36 @@ class _Checker:
             yield from self._fragment_faults(at, target)
         if link.commented:
             return
-        if rivals := [p for p in opened.rivals if self._is_a_rival(at.source, target, p)]:
+        rivals = [p for p in opened.rivals if self._is_a_rival(at.source, target, p)]
+        if rivals and not (link.style == "source" and self.catalog.config.is_source(target)):
             others = ", ".join(rivals[:3]) + " and more" * (len(rivals) > 3)
             message = f"{at.shown} opens {target}, but could mean {others}"
-            is_of_a_page = self.catalog.config.is_source(target) and not any(
-                map(self.catalog.config.is_source, rivals)
-            )
-            copied = Cause(f"have namesakes in {differing_starts(target, rivals[0])[1]}/", _IGNORE)
-            cause = _OPENS_A_SOURCE if is_of_a_page else copied
-            if not (is_of_a_page and link.style == "source"):  # a citation means the source
-                yield from self._advice(at, AMBIGUOUS_LINK, message, target, cause=cause)
+            cause = self._cause_of_doubt(target, rivals)
+            yield from self._advice(at, AMBIGUOUS_LINK, message, target, cause=cause)
         if self.standing(target).state == "archived" and not self._may_cite(at.source, target):
             heir = self.standing(target).detail
             message = f"{at.shown} is archived" + (f"; its successor is {heir}" if heir else "")
             yield from self._advice(at, LINKS_TO_ARCHIVED, message, *filter(None, [target, heir]))
 
     def _is_a_rival(self, source: str, target: str, other: str) -> bool:
-        """Whether a link could have meant `other`. One that opens a page never means a source."""
+        """Whether a link that opens `target` could have meant `other`."""
         is_source = self.catalog.config.is_source
-        is_outranked = is_source(other) and not is_source(target)
-        return not is_outranked and privacy.may_name(self.catalog, source, other)
+        if is_source(target) != is_source(other):  # a link means a page before a source
+            is_likely = is_source(target)
+        else:
+            own = set(layout.folders_of(source))
+            near, rival = (len(own.intersection(layout.folders_of(p))) for p in (target, other))
+            is_likely = rival >= near
+        return is_likely and privacy.may_name(self.catalog, source, other)
+
+    def _cause_of_doubt(self, target: str, rivals: list[str]) -> Cause:
+        if fold(target) in map(fold, rivals):
+            return _TWINS
+        is_source = self.catalog.config.is_source
+        if is_source(target) and not all(map(is_source, rivals)):
+            return _OPENS_A_SOURCE
+        folder = differing_starts(target, rivals[0])[1]
+        return Cause(f"have namesakes {f'in {folder}/' if folder else 'higher up'}", _NAMESAKES)
 
     def _fragment_faults(self, at: _Occurrence, target: str) -> Iterator[Record]:
         try:
@@ -260,22 +276,15 @@ class _Checker:
         target: str = "",
         sought: str | None = None,
     ) -> Iterator[Record]:
-        severity, link = self.catalog.config.severity_of(kind), at.link
-        chapter, cause, lowered = kind.name, _NO_CAUSE, self.catalog.config.placeholders
-        if hint:
-            chapter, cause = SURE if hint.sure else REPAIRS, hint.cause
-        else:
-            cause = self.corrector.cause_of_loss(link, target)
-        # Whoever links to unwritten notes on purpose may do so in a folder that is yet to come.
-        if (
-            chapter == BROKEN_LINK.name
-            and _is_to_unwritten_note(link)
-            and not self.catalog.config.is_source(link.path.lstrip("./"))
-            and (lowered or not cause.text or is_period(at.name))
-        ):
-            chapter, cause = WANTED, _NO_CAUSE
-            if severity and lowered:
-                severity = None if lowered == "off" else lowered
+        config, link = self.catalog.config, at.link
+        severity = config.severity_of(kind)
+        cause = hint.cause if hint else self.corrector.cause_of_loss(link, target)
+        chapter = chapter_of(self.catalog, kind, at.source, link, hint, cause)
+        is_a_placeholder = not (hint or target) and is_unwritten(config, link, cause)
+        if (lowered := config.placeholders if is_a_placeholder else None) and severity:
+            severity = None if lowered == "off" else lowered
+        if chapter in (WANTED, EXAMPLE):
+            cause = _NO_CAUSE
         if severity is None:
             return
         finding = Finding(
@@ -294,18 +303,9 @@ class _Checker:
         section = "" if link.commented else key_of(chapter, kind.name, cause.text or missing)
         detail = Detail(about, hint.target, hint.link) if hint else Detail(about)
         detail = detail._replace(cause=cause.text, remedy=cause.remedy)
-        if link.commented or (chapter == WANTED and lowered):
+        if link.commented or lowered:
             detail = detail._replace(keeps_severity=True)
         yield Record(finding, kind.report, section, detail)
-
-
-def _is_to_unwritten_note(link: Link) -> bool:
-    """Whether a broken link may be to a note that is yet to be written.
-
-    Only a wikilink may, and not one to an attachment.
-    """
-    is_wikilink = link.style == "wiki" and not link.raw.startswith("!")
-    return is_wikilink and not ATTACHMENT_EXTENSION.search(link.path)
 
 
 CHECK = Check(

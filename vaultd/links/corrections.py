@@ -11,16 +11,18 @@ from typing import NamedTuple
 from vaultd import layout
 from vaultd.links import targets
 from vaultd.links.anchors import Anchors
+from vaultd.links.kinds import BROKEN_BLOCK, BROKEN_HEADING, BROKEN_LINK
 from vaultd.links.opening import Opened, Resolver
-from vaultd.links.resolve import fold, joined, lookup_name
+from vaultd.links.resolve import fold, is_address, joined, lookup_name
 from vaultd.links.rewrite import rewrite
+from vaultd.links.spelling import differs_in_punctuation, is_a_typo, is_one_word
 from vaultd.links.targets import README, Match
-from vaultd.notes.model import ATTACHMENT_EXTENSION, Link
+from vaultd.notes.model import ATTACHMENT_EXTENSION, PICTURE, Link
 from vaultd.store import privacy, repository
 from vaultd.store.catalog import Catalog
+from vaultd.text.dates import is_period
 
 _MOST_SEGMENTS = 8
-_IN_ANY_FOLDER = (README, "index")  # names that say nothing without their folder
 _ACRONYM = re.compile(r"\b[A-Z]{2,5}\b")  # in which one letter makes another name, not a typo
 _HOST = re.compile(r"(?:[\w-]+\.)+(?:com|org|net|edu|gov|io)(?:/|$)")
 _RUN_FIX = "`vaultd fix` prints a diff that repairs them."
@@ -33,12 +35,19 @@ class Cause(NamedTuple):
     remedy: str = ""
 
 
-_ATTACHMENTS = Cause(
-    "name attachments that are not there",
-    "Restore or sync the folder that held them, or remove the links.",
+ATTACHMENTS = Cause(
+    "name attachments that are not there", "Restore or sync what is missing, or remove each link."
 )
+_SOURCES = Cause(
+    "cite sources that are not there",
+    "Save each source, or correct its name. In `[a, b]`, a name with a comma needs quotes.",
+)
+_NOTES = Cause("name notes that are not there", BROKEN_LINK.remedy)
+ADDRESSES = Cause("are web addresses with no scheme", "Put `https://` before each address.")
+_NEARLY = Cause("are spelled almost like a file's name", "Correct each, if that file is meant.")
 _ALIASES = Cause("name a note by its alias, which opens nothing", _RUN_FIX)
 _MISSPELLED = Cause("spell a path in a way that opens nothing where it is published", _RUN_FIX)
+_PUNCTUATION = Cause("spell a file's name with other spaces or punctuation", _RUN_FIX)
 _HEADINGS = Cause("spell a heading in a way that opens nothing", _RUN_FIX)
 
 
@@ -60,6 +69,7 @@ class Corrector:
 
     def __init__(self, catalog: Catalog, resolver: Resolver) -> None:
         self._resolver = resolver
+        self._is_a_vault = bool(catalog.config.wiki) or not catalog.config.coverage.github
         self._is_source = catalog.config.is_source
         self._may_name = partial(privacy.may_name, catalog)
         self._by_ending = cache(partial(_by_ending, catalog))
@@ -78,10 +88,15 @@ class Corrector:
         corrected = self.retarget(source, link, best.path, link.path if by_alias else None)
         if corrected in ("", link.raw):
             return None
-        if by_alias and all(m.path == best.path or m.distance for m in matches):
+        has_no_rival = all(m.path == best.path or m.distance for m in matches)
+        if by_alias and has_no_rival:
             return Correction(best.path, corrected, True, _ALIASES, is_by_alias=True)
         if lookup_name(best.path) != name:
-            return Correction(best.path, corrected, False)
+            is_in_place = _shared_folders(link, best.path) == len(_folders_named(link.path))
+            is_alike = differs_in_punctuation(name, lookup_name(best.path))
+            if has_no_rival and is_in_place and is_alike:
+                return Correction(best.path, corrected, True, _PUNCTUATION)
+            return Correction(best.path, corrected, False, _NEARLY)
         named = {match.path for match in matches if lookup_name(match.path) == name}
         shared = [_shared_folders(link, path) for path in named]
         is_only = shared.count(_shared_folders(link, best.path)) == 1
@@ -101,7 +116,7 @@ class Corrector:
             return None
         if fold(path) in (fold(sought), fold(f"{sought}.md")):
             return Correction(target, corrected, True, _MISSPELLED)
-        is_meant = target == opened.meant and lookup_name(path) not in _IN_ANY_FOLDER
+        is_meant = target == opened.meant and _is_telling(path)
         # On an unknown site, a path from the root starts at a folder that only its generator knows.
         sure = not link.path.startswith("/") and (is_meant or self._has_the_rest(link, path))
         return Correction(target, corrected, sure, _misplaced(sought, path, sure=sure))
@@ -113,11 +128,12 @@ class Corrector:
         # A card keeps its fragment in a field of its own, which `rewrite` does not reach.
         sure = suggestion.sure and link.style != "card"
         corrected = rewrite(link, fragment=suggestion.text)
-        return Correction(target, corrected, sure, _HEADINGS if sure else Cause())
+        cause = _HEADINGS if sure else self.cause_of_loss(link, target)
+        return Correction(target, corrected, sure, cause)
 
     def could_mean(self, source: str, link: Link) -> set[str]:
         """Return the files that have the name which a broken link gives, in any folder."""
-        if lookup_name(link.path) in _IN_ANY_FOLDER:
+        if not _is_telling(link.path):
             return set()
         return {match.path for match in self._plausible(source, link) if not match.distance}
 
@@ -125,15 +141,20 @@ class Corrector:
         """Return the cause that a link with no correction may share. `target` is what it opens."""
         if target:
             text = f"name parts of {target} that it does not have"
-            return Cause(text, "Add those headings or blocks, or link to ones that it has.")
+            remedy = BROKEN_BLOCK.remedy if link.fragment.startswith("^") else BROKEN_HEADING.remedy
+            return Cause(text, remedy)
         if link.style == "markdown" and _HOST.match(link.path):
-            return Cause("are web addresses with no scheme", "Put `https://` before each.")
+            return ADDRESSES
+        if link.style == "source" or self._is_source(link.path.lstrip("./")):
+            return _SOURCES
         if ATTACHMENT_EXTENSION.search(link.path):
-            return _ATTACHMENTS
+            return ATTACHMENTS
         if folder := self._missing_folder(link):
             text = f"lead into {folder}/, and there is no such folder"
-            return Cause(text, "Restore the folder, or remove the links.")
-        return Cause()
+            return Cause(text, "Restore the folder, or remove each link into it.")
+        # A repository's links break one by one. Elsewhere, many notes may be awaited.
+        is_awaited = link.style == "markdown" and self._is_a_vault
+        return _NOTES if is_awaited else Cause()
 
     def retarget(self, source: str, link: Link, target: str, display: str | None = None) -> str:
         """Return `link` as it has to be written in `source` to open `target`, if it can be."""
@@ -142,26 +163,15 @@ class Corrector:
 
     def _plausible(self, source: str, link: Link) -> list[Match]:
         """Return the files whose names are like a link's, and that could be what it asks for."""
-        name, is_attachment = lookup_name(link.path), ATTACHMENT_EXTENSION.search
-        acronyms = [word.lower() for word in _ACRONYM.findall(layout.file_name(link.path))]
-        wants_source = self._is_source(link.path.lstrip("./"))
-
-        def could_be(match: Match) -> bool:
-            path, own_name = match.path, lookup_name(match.path)
-            if not self._may_name(source, path) or (wants_source and not self._is_source(path)):
-                return False
-            is_pointless = path == source and not link.fragment  # a note linking to itself
-            if match[:2] == (0, "alias") or (own_name == name and not is_pointless):
-                return True
-            if path == source or (is_attachment(name) and not is_attachment(path)):
-                return False
-            # A typo is one mistake, so the folder and the kind of file have to be right.
-            is_elsewhere = _folders_named(link.path) and not _shared_folders(link, path)
-            is_other_kind = "." not in name and not layout.is_note(path)
-            is_other_word = any(acronym not in own_name for acronym in acronyms)
-            return not (match.distance and (is_elsewhere or is_other_kind or is_other_word))
-
-        return list(filter(could_be, self._near(name)))
+        name = lookup_name(link.path)
+        matches = [m for m in self._near(name) if self._may_name(source, m.path)]
+        sources = [match for match in matches if self._is_source(match.path)]
+        # A citation may name a page, but only if no source is like it.
+        if self._is_source(link.path.lstrip("./")) or (link.style == "source" and sources):
+            matches = sources
+        is_pointless = not link.fragment  # if it would lead to its own note
+        matches = [match for match in matches if match.path != source or not is_pointless]
+        return [match for match in matches if _could_be(link, match)]
 
     def _likeliest(self, matches: list[Match], source: str, link: Link) -> Match | None:
         """Return the best match: in the folder that the link names, then in the note's own.
@@ -189,8 +199,9 @@ class Corrector:
 
         The name alone is enough only if the folder is gone. Else the file may be yet to come.
         """
-        is_telling = lookup_name(path) not in _IN_ANY_FOLDER
-        return bool(_shared_folders(link, path) or (is_telling and self._missing_folder(link)))
+        is_a_web_address = link.style == "markdown" and is_address(link.path)
+        is_by_name = _is_telling(path) and not is_a_web_address and self._missing_folder(link)
+        return bool(_shared_folders(link, path) or is_by_name)
 
     def _missing_folder(self, link: Link) -> str:
         """Return the start of a link's path, up to the first folder that is nowhere."""
@@ -204,6 +215,36 @@ class Corrector:
             sought += ".md"
         index = self._by_ending(repository.key_of(layout.file_name(sought)))
         return next((index[ending] for ending in _endings(sought) if ending in index), [])
+
+
+def _could_be(link: Link, match: Match) -> bool:
+    """Whether a file with a like name, alias or title could be what a link asks for."""
+    name, path = lookup_name(link.path), match.path
+    is_elsewhere = _folders_named(link.path) and not _shared_folders(link, path)
+    if lookup_name(path) == name:
+        return not (is_elsewhere and is_period(name))  # any folder may have a note for that day
+    if match[:2] == (0, "alias"):
+        return True
+    if ATTACHMENT_EXTENSION.search(name):
+        is_other_kind = not ATTACHMENT_EXTENSION.search(path)
+    elif match.distance:
+        is_other_kind = "." not in name and not layout.is_note(path)
+    else:
+        is_other_kind = bool(PICTURE.search(path)) and not link.raw.startswith("!")
+    # A link of one word names a topic, and not whichever note has that word as its title.
+    if is_other_kind or (match.via == "title" and is_one_word(name)):
+        return False
+    # A typo is one mistake, so the folder has to be right.
+    acronyms = _ACRONYM.findall(layout.file_name(link.path))
+    is_other_word = any(acronym.lower() not in match.spelling for acronym in acronyms)
+    # Any other kind of link was made to a file that existed, so a looser guess will do.
+    is_a_slip = link.style != "wiki" or is_a_typo(name, match.spelling)
+    return not match.distance or (is_a_slip and not (is_elsewhere or is_other_word))
+
+
+def _is_telling(path: str) -> bool:
+    """Whether a file's name says which file it is, even without its folder."""
+    return lookup_name(path) not in (README, "index")
 
 
 def _folders_named(path: str) -> list[str]:

@@ -10,7 +10,7 @@ BROKEN_LINK = Kind(
     report="broken-links",
     title="Missing files",
     meaning="A link matches no file.",
-    remedy="Create it, or point the link at a file that exists.",
+    remedy="Restore or create the file, or correct the link.",
 )
 BROKEN_HEADING = Kind(
     "broken-heading",
@@ -18,7 +18,7 @@ BROKEN_HEADING = Kind(
     report="broken-links",
     title="Missing headings",
     meaning="A link names a heading that its note does not have.",
-    remedy="Add that heading to {}, or link to one that it has.",
+    remedy="Link to a heading that the note has, or put the missing one back.",
 )
 BROKEN_BLOCK = Kind(
     "broken-block",
@@ -26,7 +26,7 @@ BROKEN_BLOCK = Kind(
     report="broken-links",
     title="Missing blocks",
     meaning="A link names a block that its note does not have.",
-    remedy="End a paragraph of {} with that block id, or link to one that it has.",
+    remedy="Put the block's id at the end of its paragraph, with a blank line after it.",
 )
 LINKS_TO_ARCHIVED = Kind(
     "links-to-archived",
@@ -49,3 +49,7 @@ BROKEN = {kind.name: kind for kind in (BROKEN_LINK, BROKEN_HEADING, BROKEN_BLOCK
 
 # Besides one for each of those, the chapters of their report.
 SURE, REPAIRS, WANTED = "sure", "repairs", "wanted"
+PASTED, PAST, EXAMPLE = "pasted", "past", "example"
+# Wikilinks with one slash, after no folder's name. If several names follow it, a folder is gone.
+# Otherwise it is part of the name of an unwritten note, such as "TCP/IP".
+FOLDER = "folder"

@@ -17,8 +17,7 @@ from vaultd.links import backlinks, targets
 from vaultd.links.resolve import lookup_name
 from vaultd.model import Kind, Place
 from vaultd.notes.model import Note
-from vaultd.reports.causes import OF_A_PACKAGE
-from vaultd.store import due, findings, notes, standing
+from vaultd.store import findings, notes, standing
 from vaultd.store.catalog import Catalog, inside
 from vaultd.store.check import Check, File, Touched
 from vaultd.store.findings import Record, raised
@@ -34,6 +33,7 @@ ORPHAN = Kind(
     meaning="Nothing links to a note, and it links to nothing.",
     remedy="No link leads to or from these. Link each from a related note.",
     is_about_a_file=True,
+    is_minor=True,
 )
 
 UNUSED_ATTACHMENT = Kind(
@@ -44,6 +44,7 @@ UNUSED_ATTACHMENT = Kind(
     meaning="No note or canvas uses a file.",
     remedy="No note or canvas names these. Embed each, or delete it if nothing else needs it.",
     is_about_a_file=True,
+    is_minor=True,
 )
 
 # People and agents open these notes by their names, so they need no link.
@@ -70,10 +71,6 @@ _LONGEST_NAME = 255
 
 
 def _recheck_orphans(catalog: Catalog, touched: Touched) -> None:
-    if touched.names:  # any file that comes or goes may make or end a habit
-        due.mark(catalog, "health")
-    if touched.names.intersection(OF_A_PACKAGE):
-        due.mark(catalog, "broken-links")
     for path in sorted(touched.neighbours):
         findings.replace(catalog, key_of("orphan", path), _orphan(catalog, path))
 

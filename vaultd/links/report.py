@@ -4,9 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from vaultd.links.kinds import BROKEN, REPAIRS, SURE, WANTED
-from vaultd.reports import causes, markdown, parts
-from vaultd.reports.causes import EXAMPLES, MOST_PLACES, Group, by_cause
+from vaultd.links.kinds import (
+    BROKEN,
+    BROKEN_LINK,
+    EXAMPLE,
+    FOLDER,
+    PAST,
+    PASTED,
+    REPAIRS,
+    SURE,
+    WANTED,
+)
+from vaultd.reports import markdown, parts
+from vaultd.reports.causes import EXAMPLES, FEWEST, MOST_PLACES, Group, by_cause
 from vaultd.reports.parts import report_output, write_report
 from vaultd.reports.writer import Writer
 from vaultd.store import findings, fragments
@@ -18,15 +28,24 @@ from vaultd.text.wording import clip, count
 
 NAME = "broken-links"
 
-_CHAPTER_HEADINGS = {
+_HEADINGS = {
     SURE: "## Links with a sure repair\n\n`vaultd fix` prints a diff of these.\n\n",
     REPAIRS: "## Links with a likely repair\n\n",
     **{
-        name: f"## {BROKEN[name].title}\n\n"
+        name: f"## {BROKEN[name].title}\n\n{BROKEN[name].remedy}\n\n"
         for name in ("broken-heading", "broken-block", "broken-link")
     },
 }
 _WANTED_HEADING = "## Most wanted notes\n\nThey are ranked by how many notes link to each.\n\n"
+_PLACEHOLDERS = (
+    "If you link to unwritten notes on purpose, put `links: {placeholders: info}` in `vaultd.yaml`."
+)
+# The chapters that few owners act on, each with what its links are.
+_MINOR = {
+    PASTED: "written for a repository or a website",
+    PAST: "in archives, changelogs and old daily notes",
+    EXAMPLE: "in templates and agents' instructions",
+}
 # What to do about each chapter, with a place for the number of its links.
 _STEPS = {
     SURE: "Run `vaultd fix`, which prints a diff that repairs {}.",
@@ -38,89 +57,125 @@ _STEPS = {
 }
 
 
+_Sizes = dict[str, tuple[int, int, str]]  # as `findings.section_sizes` gives them
+
+
 def steps(catalog: Catalog) -> dict[str, str]:
     """Return what to do about each chapter that has errors or warnings, in the report's order."""
-    imported = causes.imported(catalog, NAME)
-    numbers = {key: findings.serious_in_chapter(catalog, NAME, key, imported) for key in _STEPS}
+    numbers = {key: findings.serious_in_chapter(catalog, NAME, key) for key in _STEPS}
+    if into_folders := findings.serious_in_chapter(catalog, NAME, FOLDER):
+        to_names = _links_in(_slashed_names(catalog))
+        numbers[WANTED] += to_names
+        numbers[BROKEN_LINK.name] += max(into_folders - to_names, 0)
     return {key: _STEPS[key].format(count(n, "link")) for key, n in numbers.items() if n}
 
 
 def _publish(writer: Writer) -> None:
-    """Write the report: what can be repaired first, then the notes not yet written."""
+    """Write the report: what can be repaired first, then what is missing, then what is minor."""
     parts.render_due(catalog := writer.catalog, NAME, _section)
-    imported = causes.imported(catalog, NAME)
-    chapters = _CHAPTER_HEADINGS.items()
-    entries = [(top, t) for k, top in chapters for t in parts.ranked(catalog, NAME, k, imported)]
-    sizes = findings.section_sizes(catalog, NAME, WANTED)
-    if wanted := {key: size for key, size in sizes.items() if key not in imported}:
-        entries.append((_WANTED_HEADING, _most_wanted(catalog, wanted)))
-    summary = _summary(catalog, [links for _, links, _ in wanted.values()], imported)
-    write_report(writer, NAME, "Broken links", summary, entries)
+    wanted = findings.section_sizes(catalog, NAME, WANTED) | _slashed_names(catalog)
+    entries = [
+        (heading, text)
+        for chapter, heading in (*_HEADINGS.items(), (FOLDER, _HEADINGS[BROKEN_LINK.name]))
+        for section, text in parts.ranked(catalog, NAME, chapter).items()
+        if section not in wanted
+    ]
+    numbers = {key: _links_in(findings.section_sizes(catalog, NAME, key)) for key in _MINOR}
+    counted = [f"{count(n, 'link')} {_MINOR[key]}" for key, n in numbers.items() if n]
+    minor = [
+        (f"## Links {what}\n\n", text)
+        for chapter, what in _MINOR.items()
+        for text in parts.ranked(catalog, NAME, chapter).values()
+    ]
+    lines, unwritten = [], _links_in(wanted)
+    if wanted:
+        said = f"{count(unwritten, 'link')} to {count(len(wanted), 'note')} not yet written"
+        # People link to unwritten notes by habit. An agent that keeps a wiki means to write them.
+        if catalog.config.wiki or len(wanted) < FEWEST:
+            entries.append(_most_wanted(catalog, wanted))
+            lines.append(f"Most wanted: {said}.")
+        else:
+            minor.insert(0, _most_wanted(catalog, wanted))
+            counted.insert(0, said)
+    lines += parts.minor_line(NAME, counted)
+    if wanted and not catalog.config.placeholders:
+        lines.append(_PLACEHOLDERS)
+    summary = _summary(catalog, lines, unwritten + sum(numbers.values()))
+    write_report(writer, NAME, "Broken links", summary, entries, minor)
 
 
-def _most_wanted(catalog: Catalog, sizes: dict[str, tuple[int, int, str]]) -> str:
+def _slashed_names(catalog: Catalog) -> _Sizes:
+    """Return the sections of the unwritten notes that have a slash in their names."""
+    sizes = findings.section_sizes(catalog, NAME, FOLDER)
+    names = findings.subjects(catalog, NAME, FOLDER)
+    return {key: size for key, size in sizes.items() if len(names[key]) == 1}
+
+
+def _links_in(sizes: _Sizes) -> int:
+    return sum(links for _, links, _ in sizes.values())
+
+
+def _most_wanted(catalog: Catalog, sizes: _Sizes) -> parts.Entry:
     """Return the one entry of the unwritten notes. Those named for a date come last."""
-    texts = dict(fragments.in_order(catalog, NAME, WANTED))
+    texts = {k: t for key in (WANTED, FOLDER) for k, t in fragments.in_order(catalog, NAME, key)}
     ranked = sorted(sizes, key=lambda k: (is_period(k.rpartition(SEPARATOR)[2]), -sizes[k][0], k))
     title = f"{count(len(sizes), 'note')} not yet written"
-    return markdown.callout("todo", title, (texts[key] for key in ranked), folded=True)
+    return _WANTED_HEADING, markdown.callout(
+        "todo", title, map(texts.__getitem__, ranked), folded=True
+    )
 
 
-def _summary(catalog: Catalog, wanted: list[int], imported: dict[str, list[str]]) -> str:
-    """Return the report's opening. `wanted` has the number of links to each unwritten note."""
+def _summary(catalog: Catalog, others: list[str], number_of_others: int) -> str:
+    """Return the report's opening. `others` tells of the links that call for no repair."""
     tallies = parts.tallies(catalog, NAME)
-    faults = sum(tally.number for tally in tallies if tally.listed) - sum(wanted)
-    faults -= sum(map(len, imported.values()))
-    lines = [f"Next: {step}" for key, step in steps(catalog).items() if key != WANTED][:1]
-    if wanted:
-        unwritten = count(len(wanted), "note")
-        lines.append(f"Most wanted: {count(sum(wanted), 'link')} to {unwritten} not yet written.")
-    if wanted and not catalog.config.placeholders:
-        lines.append("If that is your habit, put `links: {placeholders: info}` in `vaultd.yaml`.")
+    lines = [f"Next: {step}" for key, step in steps(catalog).items() if key != WANTED][:1] + others
     if commented := sum(tally.number for tally in tallies if not tally.listed):
         lines.append(f"Not listed: {count(commented, 'unresolved link')} inside comments.")
-    lines += (gaps := [*parts.imported_line(imported), *parts.gaps(catalog, NAME)])
-    if faults:
+    lines += (gaps := parts.gaps(catalog, NAME))
+    if faults := sum(tally.number for tally in tallies if tally.listed) - number_of_others:
         return markdown.callout("failure", f"{count(faults, 'link')} to repair", lines)
-    title = "No link to repair" if wanted or gaps else "All is well: no broken links"
+    title = "No link to repair" if others or gaps else "All is well: no broken links"
     return markdown.callout("success", title, lines)
 
 
 def _section(records: list[Record]) -> str:
-    if records[0].section.startswith(key_of(WANTED, "")):
+    groups = by_cause(records) if records[0].detail.cause else [Group(records)]
+    if _is_in(WANTED, records[0]) or (_is_in(FOLDER, records[0]) and not groups[0].cause):
         firsts = {r.finding.path: places(r.finding)[0] for r in reversed(records)}
         cited = ", ".join(markdown.cite(firsts[path]) for path in sorted(firsts)[:EXAMPLES])
         name = markdown.escape_line(clip(records[0].detail.about, 200))
         return f"- {name} (in {count(len(firsts), 'note')}): {cited}"
-    groups = by_cause(records) if records[0].detail.cause else [Group(records)]
     return "".join(map(_entry, groups))
 
 
+def _is_in(chapter: str, record: Record) -> bool:
+    return record.section.startswith(key_of(chapter, ""))
+
+
 def _entry(group: Group) -> str:
-    records, links = group.records, count(len(group.records), "link")
-    if group.cause:
-        title = markdown.escape(group.title)
-        lines = [records[0].detail.remedy, *_places(group.examples)]
-        lines += parts.more(len(records) - EXAMPLES)
-    else:
-        title, lines = f"{_missing(records)} ({links})", [_advice(records), *_places(records)]
-    return markdown.callout("missing", title, lines)
+    first, links = group.records[0], count(len(group.records), "link")
+    if not group.cause:
+        title = f"{markdown.escape(clip(first.detail.about, 200))} ({links})"
+        return markdown.callout(
+            "missing", title, [*_advice(group.records), *_places(group.records)]
+        )
+    # Each guess needs a look of its own.
+    shown = group.records if _is_in(REPAIRS, first) else group.examples
+    lines = [*_remedy(first), *_places(shown), *parts.more(len(group.records) - len(shown))]
+    return markdown.callout("missing", markdown.escape(group.title), lines)
 
 
-def _missing(records: list[Record]) -> str:
-    return markdown.escape(clip(records[0].detail.about, 200))
-
-
-def _advice(records: list[Record]) -> str:
-    first = records[0].finding
+def _advice(records: list[Record]) -> list[str]:
     meant = sorted({record.detail.meant for record in records} - {""})
-    if meant[MOST_PLACES:]:
-        return "Each has a file like it nearby."
-    if meant and first.kind == "broken-link":
-        return f"Did you mean {' or '.join(map(markdown.link, meant))}?"
-    if meant:
-        return f"{markdown.link(meant[0])} has one like it. Did you mean that?"
-    return BROKEN[first.kind].remedy.format(*(markdown.link(p.path) for p in first.related))
+    if not meant or meant[MOST_PLACES:] or records[0].finding.kind != BROKEN_LINK.name:
+        return _remedy(records[0])
+    return [f"Did you mean {' or '.join(map(markdown.link, meant))}?"]
+
+
+def _remedy(record: Record) -> list[str]:
+    """Return the remedy of a link's cause, unless the chapter opens with it."""
+    remedy = record.detail.remedy
+    return [remedy] if remedy not in ("", BROKEN[record.finding.kind].remedy) else []
 
 
 def _places(records: list[Record]) -> Iterator[str]:

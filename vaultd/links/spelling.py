@@ -11,16 +11,21 @@ import re
 import unicodedata
 import zlib
 from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 from vaultd.notes.inline import decode_uri
 from vaultd.notes.model import ATTACHMENT_EXTENSION
+from vaultd.text.unicode import unspaced_characters
 
 _MIN_LETTERS = 4  # in shorter names, one letter makes another word
+_LETTERS_FOR_ONE_WORD = 6
 _LETTERS_FOR_TWO_SLIPS = 9
 _MAX_CHARS = 300  # longer than any file name
 _ACCENT = re.compile(r"[\u0300-\u036f\ufe00-\ufe0f]")
 _NUMBER = re.compile(r"\d+")
+_WORD = re.compile(r"[^\W_]+")
+_PUNCTUATION = re.compile(r"""[\s!"'(),./:;?\[\]_|\u2010-\u2027-]+""")
 _NOT_PLAIN = re.compile(r"[^a-z0-9+#]")
 
 
@@ -47,14 +52,55 @@ def spelling_distance(missing: str, name: str) -> int | None:
     letters = min(a.letter_count, b.letter_count)
     if other_format or letters < _MIN_LETTERS or not _same_numbers(missing, name):
         return None
-    from rapidfuzz.distance import OSA  # slow to load, and needed only for a missing name
-
     # Two changes at the start are a prefix, as in "unsupervised" or "decryption".
     starts_alike = a.squashed[0] == b.squashed[0]
     allowed = 2 if letters >= _LETTERS_FOR_TWO_SLIPS and starts_alike else 1
     if letters == _MIN_LETTERS and len(a.squashed) == len(b.squashed) and not starts_alike:
         return None  # "hash" and "bash" only rhyme
-    distance = OSA.distance(a.squashed, b.squashed, score_cutoff=allowed)
+    return _slips(a.squashed, b.squashed, allowed)
+
+
+def is_a_typo(missing: str, name: str) -> bool:
+    """Whether two names differ by one slip, of a kind that seldom makes another word.
+
+    A link may be to a note that is yet to be written, so "medication" is no typo for "meditation".
+    """
+    ours, theirs = (_WORD.findall(_words(each)[0]) for each in (missing, name))
+    differing = [(a, b) for a, b in zip(ours, theirs, strict=False) if a != b]
+    if len(ours) != len(theirs) or len(differing) != 1:
+        return ours == theirs  # and the slip is in the extension
+    short, long = sorted(differing[0], key=len)
+    if long == f"{short}s":
+        return len(short) >= _MIN_LETTERS - 1
+    if len(short) < _MIN_LETTERS or unspaced_characters(long) or _slips(short, long, 1) is None:
+        return False
+    is_swapped, is_doubled = sorted(short) == sorted(long), _undoubled(short) == _undoubled(long)
+    if is_swapped or is_doubled:
+        return True
+    # The other words of a name bear out a guess. A single word has to be too long to have a twin.
+    is_borne_out = len(ours) > 1 or _LETTERS_FOR_ONE_WORD <= len(short) < len(long)
+    return short[0] == long[0] and is_borne_out
+
+
+def differs_in_punctuation(missing: str, name: str) -> bool:
+    """Whether two lookup names differ only in the spaces and punctuation among their words."""
+    # Around a single word, punctuation may be part of the name, as in ".NET".
+    has_words = not (is_one_word(missing) and is_one_word(name))
+    return has_words and _PUNCTUATION.sub("", missing) == _PUNCTUATION.sub("", name) != ""
+
+
+def is_one_word(name: str) -> bool:
+    return len(_WORD.findall(name)) == 1 and not unspaced_characters(name)
+
+
+def _undoubled(word: str) -> list[str]:
+    return [letter for letter, _ in groupby(word)]
+
+
+def _slips(one: str, other: str, allowed: int) -> int | None:
+    from rapidfuzz.distance import OSA  # slow to load, and needed only for a missing name
+
+    distance = OSA.distance(one, other, score_cutoff=allowed)
     return distance if distance <= allowed else None
 
 

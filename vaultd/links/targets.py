@@ -98,7 +98,7 @@ def _report_parts(catalog: Catalog, name: str) -> list[str]:
     """Return the report part with this name, whether or not the report is that long today."""
     if re.fullmatch(r".+ folder\.index(\.\d+)?\.report|[\w-]+\.index(\.\d+)?\.report", name):
         return [f"{layout.INDEX_PARTS}/{name}.md"]
-    later = re.fullmatch(r"([\w-]+)\.\d+\.report", name)
+    later = re.fullmatch(r"([\w-]+)(?:\.\d+|\.minor(?:\.\d+)?)\.report", name)
     if later and layout.report_path(later[1]) in named(catalog, f"{later[1]}.report"):
         return [f"{layout.GENERATED}/{name}.md"]
     return []
@@ -108,6 +108,7 @@ class Match(NamedTuple):
     distance: int
     via: str
     path: str
+    spelling: str
 
 
 def store_spellings(
@@ -143,7 +144,7 @@ def spelled_like(catalog: Catalog, name: str) -> list[Match]:
     rows = {row for key in spelling_keys(name) for row in catalog.run(sql, key)}
     distances = {text: spelling_distance(name, text) for text in {row[0] for row in rows}}
     matches = [
-        Match(d, via, path) for text, via, path in rows if (d := distances[text]) is not None
+        Match(d, via, path, text) for text, via, path in rows if (d := distances[text]) is not None
     ]
     return sorted(matches, key=lambda m: (m.distance, PREFERENCE.index(m.via), len(m.path), m.path))
 

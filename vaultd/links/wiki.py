@@ -17,7 +17,7 @@ from vaultd.config.settings import Config
 from vaultd.links.orphans import FOUND_BY_NAME, names_ending_at
 from vaultd.links.resolve import fold, lookup_name
 from vaultd.model import Kind, Place
-from vaultd.notes.model import Note
+from vaultd.notes.model import PICTURE, Note
 from vaultd.store import findings, standing
 from vaultd.store.catalog import Catalog, packed
 from vaultd.store.check import Check, File, Touched
@@ -49,6 +49,7 @@ UNLINKED_PAGE = Kind(
     meaning="Only a wiki's index and log link to a page.",
     remedy="Only the index and the log lead to these. Link each from a related page.",
     is_about_a_file=True,
+    is_minor=True,
 )
 
 _SCHEMA = """
@@ -58,7 +59,6 @@ CREATE TABLE wiki_names (path TEXT PRIMARY KEY, names BLOB NOT NULL) WITHOUT ROW
 _EXTENSION = re.compile(r"\.[a-z][a-z0-9]{1,4}(?![\w/])", re.IGNORECASE)
 _FOLDER = re.compile(r"(?:[\w.-]{1,100}/){2,10}(?![\w.-])")
 _ADDRESS = re.compile(r"https?://[^\s<>()\[\]\"']*[\w/]")
-_PICTURE = re.compile(r"\.(?:avif|bmp|gif|heic|jpe?g|png|svg|webp)\Z", re.IGNORECASE)
 _QUERIES = ("dataview", "dataviewjs", "base")
 _BY_QUERY = "/"  # among the names of a note that lists others by a query; no name is a slash
 _INDEXES = ("index", "_index")
@@ -71,7 +71,8 @@ def _extract(note: Note, config: Config) -> bytes | None:
     values = [value for each in note.properties.values() for value in each.values]
     names = {value.rstrip("/") for value in values if _ADDRESS.fullmatch(value)}
     if not config.is_source(note.path):
-        text = "\n".join([*values, *(passage.text for passage in note.passages)])
+        # In `[a, b]`, YAML splits a name that has a comma.
+        text = "\n".join([", ".join(values), *(passage.text for passage in note.passages)])
         names.update(address.rstrip("/") for address in _ADDRESS.findall(text))
         names.update(lookup_name(layout.unlinked(value)) for value in values)
         folders = (*_FOLDER.findall(text), *(f"{link.path}/" for link in note.sources))
@@ -142,7 +143,7 @@ def _uncited(catalog: Catalog, graph: _Graph) -> Iterator[Record]:
     for path in filter(config.is_source, catalog.column("SELECT path FROM targets")):
         name = lookup_name(path)
         # Pictures come with a clipping, and a README describes its folder.
-        if _PICTURE.search(path) or name in _NO_PAGES or config.ignores(path):
+        if PICTURE.search(path) or name in _NO_PAGES or config.ignores(path):
             continue
         stem = name if layout.is_note(path) else name.rpartition(".")[0]
         folders = (f"{folder}/" for folder in layout.folders_of(fold(path)) if folder not in roots)

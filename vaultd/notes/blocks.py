@@ -135,7 +135,7 @@ class _Scanner:
     def read(self, number: int, line: str) -> None:
         rest, depth = self._stay_inside(line)
         if self.raw_end:
-            if depth == len(self.containers):
+            if depth == len(self.containers) or self._continues_math(rest):
                 self.continue_raw(rest)
                 return
             self.leaf = self.raw_end = None
@@ -152,6 +152,18 @@ class _Scanner:
                 return
             rest, depth = inside, depth + 1
         self._close(depth)
+
+    def _continues_math(self, rest: str) -> bool:
+        """Whether a line belongs to the math in a list or quote, although it is not indented."""
+        is_open = self.raw_end is _MATH_END and self.leaf and self.leaf.lines[-1].strip()
+        text = rest.lstrip()
+        return bool(is_open and text and not (_list_marker(text, False) or _heading_level(text)))
+
+    def _ends_inline_math(self, text: str) -> bool:
+        """Whether a line's `$$` closes one that stands inside the open paragraph."""
+        if not (text.startswith("$$") and self.leaf and self._is_prose_open()):
+            return False
+        return sum(line.count("$$") for line in self.leaf.lines) % 2 == 1
 
     def continue_raw(self, line: str) -> None:
         assert self.leaf
@@ -254,7 +266,7 @@ class _Scanner:
         first = text[0]
         if first == "#" and (level := _heading_level(text)):
             self._add("heading", number, text, depth).level = level
-        elif first == "<" and self.is_mdx and not text.startswith("<!--"):
+        elif (first == "<" and self.is_mdx and text[:4] != "<!--") or self._ends_inline_math(text):
             self.add_text(number, text, depth)
         elif first in "<`~$" and (end := _raw_block_end(text, self._is_prose_open())):
             block = self._add("html" if first == "<" else "code", number, text, depth)

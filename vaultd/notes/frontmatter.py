@@ -257,6 +257,8 @@ def _explain(error: yaml.MarkedYAMLError, source: str) -> _BadYamlError:
         cause += " (put quotes around a value that contains a colon)"
     elif source.split("\n")[line - 1].lstrip(" ").startswith("\t"):
         cause += " (indent with spaces, not tabs)"
+    elif ": [[" in source.split("\n")[line - 1]:
+        cause += ' (put quotes around each link, as in `key: ["[[A]]", "[[B]]"]`)'
     elif "cannot start any token" in cause:
         cause += " (put quotes around a value that starts with @, ` or %)"
     return _BadYamlError(max(1, line), cause)

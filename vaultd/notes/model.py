@@ -26,6 +26,7 @@ ATTACHMENT_EXTENSION = re.compile(
     r"|webm|pdf|base|canvas|excalidraw|csv|docx?|epub|pptx?|txt|xlsx?|zip)\Z",
     re.IGNORECASE,
 )
+PICTURE = re.compile(r"\.(?:avif|bmp|gif|heic|jpe?g|png|svg|webp)\Z", re.IGNORECASE)
 # A card is a canvas file card or group background. A reference is a `[label]: path` line. A source
 # is a bare path in a `source` or `sources` property. "html" is a `src` or `href` attribute.
 Style = Literal["wiki", "markdown", "card", "reference", "source", "html"]

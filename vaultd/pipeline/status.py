@@ -18,7 +18,7 @@ from vaultd.links.kinds import SURE, WANTED
 from vaultd.links.opening import rules_in_force
 from vaultd.model import SEVERITIES
 from vaultd.pipeline.session import Session
-from vaultd.reports import causes, published
+from vaultd.reports import published
 from vaultd.reports.writer import Writer, newer_writer
 from vaultd.search import WHOOSH, indexing
 from vaultd.store import due, findings, notes
@@ -112,8 +112,7 @@ def _next_steps(catalog: Catalog, counts: list[Count]) -> list[str]:
     ranked = [(_LINK_RANKS.get(chapter, 1), step) for chapter, step in of_links.items()]
     for each in counts:
         kind = KINDS[each.kind]
-        is_habit = each.kind in causes.HABITS and each.severity == "info"
-        if kind.report != links_report.NAME and not is_habit:
+        if kind.report != links_report.NAME and not (kind.is_minor and each.severity == "info"):
             is_written = kind.report not in catalog.config.outputs_off
             where = layout.report_path(kind.report) if is_written else "`vaultd check`"
             step = f"{kind.title} ({each.count:,}): {kind.remedy} See {where}."

@@ -2,26 +2,17 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from vaultd import layout
 from vaultd.model import Finding, Severity
-from vaultd.store import findings
-from vaultd.store.catalog import Catalog
 from vaultd.store.findings import Record
 from vaultd.text.wording import count, finding_line
 
 FEWEST = 5  # findings that are joined; fewer are quicker to read than to look up
 EXAMPLES = 3  # shown of many findings, where one remedy settles them all
 MOST_PLACES = 10  # listed in a report, where each needs an edit of its own
-# Past this share of a folder's files, it is how the owner keeps them. One who links misses few.
-HABITS = {"orphan": 0.05, "unlinked-page": 0.5, "unused-attachment": 0.5}
-OF_A_PACKAGE = ("license", "license.txt", "licence", "package.json")  # names of files
-# A page that was clipped from the web keeps the links to its own anchors, and loses the anchors.
-_CLIPPED = """SELECT DISTINCT path FROM findings WHERE report = ?
-    AND section GLOB 'broken-heading*' AND (message GLOB '*](#*' OR message GLOB '#*')"""
 
 
 class Group(NamedTuple):
@@ -46,6 +37,8 @@ class Group(NamedTuple):
     @property
     def examples(self) -> list[Record]:
         """Return a few of the findings, from different files if there are enough."""
+        if not self.is_large:
+            return self.records
         firsts = list({r.finding.path: r for r in reversed(self.records)}.values())
         firsts.sort(key=lambda record: record.finding.path)
         return (firsts if len(firsts) >= EXAMPLES else self.records)[:EXAMPLES]
@@ -62,7 +55,7 @@ def by_cause(records: Iterable[Record]) -> list[Group]:
     shared = {
         key
         for key, members in caused.items()
-        if len(members) >= FEWEST and len({member.detail.about for member in members}) > 1
+        if len({member.detail.about.lower() for member in members}) > 1
     }
     groups: dict[object, Group] = {}
     for record in numbered:
@@ -75,35 +68,6 @@ def by_cause(records: Iterable[Record]) -> list[Group]:
 
 def _key(record: Record, about: str) -> tuple[str, ...]:
     return record.finding.kind, record.finding.severity, record.detail.remedy, about
-
-
-def habitual(catalog: Catalog, kind: str) -> set[str]:
-    """Return the sections of a kind whose cause is a habit, in their folder or the whole vault."""
-    sizes = findings.section_sizes(catalog, "health", kind)
-    total = sum(number for number, _, _ in sizes.values())
-    if total < FEWEST or findings.serious_in_chapter(catalog, "health", kind):
-        return set()
-    is_note, paths = kind != "unused-attachment", catalog.column("SELECT path FROM targets")
-    files = Counter(layout.folder_of(path) for path in paths if layout.is_note(path) == is_note)
-    least = {folder: max(FEWEST - 1, HABITS[kind] * number) for folder, number in files.items()}
-    local = {key for key, (n, _, path) in sizes.items() if n > least.get(layout.folder_of(path), n)}
-    return set(sizes) if total > HABITS[kind] * files.total() else local
-
-
-def imported(catalog: Catalog, report: str) -> dict[str, list[str]]:
-    """Return the sections that lie wholly in packages or clippings, with each finding's folder."""
-    if catalog.config.coverage.github and not catalog.config.wiki:  # its packages are its own
-        return {}
-    marks = catalog.column(f"SELECT path FROM targets WHERE name IN {OF_A_PACKAGE}")
-    # A folder at the top may well be the owner's own site, with the notes in it.
-    folders = {layout.folder_of(path) for path in marks if path.count("/") > 1}
-    clipped = Counter(map(layout.folder_of, catalog.column(_CLIPPED, report)))
-    folders.update(folder for folder, notes in clipped.items() if folder and notes >= FEWEST)
-    found, sql = defaultdict(list), "SELECT section, path FROM findings WHERE report = ?"
-    for key, path in catalog.run(sql, report) if folders else ():
-        found[key].append(min(folders.intersection(layout.folders_of(path)), default=""))
-    inside = {key: each for key, each in found.items() if key and all(each)}
-    return inside if sum(map(len, inside.values())) >= FEWEST else {}
 
 
 class TerminalEntry(NamedTuple):

@@ -2,63 +2,84 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable
 from functools import partial
 
 from vaultd import layout
 from vaultd.model import Kind
-from vaultd.reports import causes, markdown, parts
-from vaultd.reports.causes import EXAMPLES, FEWEST, MOST_PLACES, Group, by_cause
+from vaultd.reports import markdown, parts
+from vaultd.reports.causes import FEWEST, MOST_PLACES, Group, by_cause
 from vaultd.reports.parts import report_output, write_report
 from vaultd.reports.writer import Output, Writer
 from vaultd.store import findings
-from vaultd.store.findings import DRAFTS, Record, places
-from vaultd.text.wording import count, listing
+from vaultd.store.catalog import Catalog
+from vaultd.store.findings import DRAFTS, VARIANTS, Record, places
+from vaultd.text.wording import count
 
 _NAME = "health"
-_DRAFTS = "Drafts", "Settle these before promoting a draft by moving it out of its notebook."
 _LINKS_A_LINE = 5
 _MOST_FILES = 100  # listed for one folder
-
-_Chapters = dict[str, tuple[str, str]]  # each with its title, and the edit that settles it
+_PROMOTING = "Settle these before promoting a draft by moving it out of its notebook."
+_DRAFTS = Kind(DRAFTS, "info", _NAME, "Drafts", "", _PROMOTING)
+_MERGING = "They may be variants of one text on purpose. If they are not, merge them."
+_VARIANTS = Kind(
+    VARIANTS, "info", _NAME, "Like notes with unlike names", "", _MERGING, is_minor=True
+)
 
 
 def health_report(kinds: Iterable[Kind]) -> Output:
     """Return the output, with a chapter for each of its kinds: faults, then drafts, then advice."""
-    own = [kind for kind in kinds if kind.report == _NAME]
-    faults = {kind.name: (kind.title, kind.remedy) for kind in own if kind.severity != "info"}
-    advice = {kind.name: (kind.title, kind.remedy) for kind in own if kind.severity == "info"}
-    bare = {kind.name for kind in own if kind.is_about_a_file}
-    return report_output(_NAME, partial(_publish, {**faults, DRAFTS: _DRAFTS, **advice}, bare))
+    own = (kind for kind in kinds if kind.report == _NAME)
+    chapters = sorted([_DRAFTS, *own, _VARIANTS], key=lambda kind: kind.severity == "info")
+    return report_output(_NAME, partial(_publish, chapters))
 
 
-def _publish(chapters: _Chapters, bare: set[str], writer: Writer) -> None:
-    """Write the report. The findings of a `bare` kind, which only name files, are one entry."""
+def _publish(chapters: list[Kind], writer: Writer) -> None:
+    bare = {kind.name for kind in chapters if kind.is_about_a_file}
     parts.render_due(catalog := writer.catalog, _NAME, partial(_section, bare))
-    imported = causes.imported(catalog, _NAME)
-    habitual = {key for kind in causes.HABITS for key in causes.habitual(catalog, kind)}
-    left_out, counts, habits = habitual.union(imported), Counter[str](), Counter[str]()
-    entries: list[parts.Entry] = []
-    for key, (title, remedy) in chapters.items():
-        for section, (_, number, _) in findings.section_sizes(catalog, _NAME, key).items():
-            if section not in imported:
-                (habits if section in habitual else counts)[key] += number
-        texts = parts.ranked(catalog, _NAME, key, left_out)
-        if key in bare and counts[key] >= FEWEST:
-            lines = "".join(texts).splitlines()
-            texts = [markdown.callout("info", count(counts[key], "file"), lines, folded=True)]
-        entries += ((f"## {title}\n\n{remedy}\n\n", text) for text in texts)
-    lines = [*parts.imported_line(imported), *parts.gaps(catalog, _NAME)]
-    if counted := listing([f"{chapters[key][0].lower()} ({n:,})" for key, n in habits.items()]):
-        lines.insert(0, f"Too common here to be faults: {counted}. See `vaultd check --all`.")
-    if counts:
-        title, remedy = chapters[next(iter(counts))]
-        totals = (f"- {chapters[key][0]}: {number:,}" for key, number in counts.items())
-        lines = [f"Next: “{title}”. {remedy}", *lines, "", *totals]
-    kind = "warning" if findings.serious(catalog, _NAME, 1) else "info" if lines else "success"
-    title = count(counts.total(), "finding") if lines else "All is well: nothing needs attention"
-    write_report(writer, _NAME, "Health", markdown.callout(kind, title, lines), entries)
+    listed: dict[Kind, int] = {}
+    apart: dict[Kind, int] = {}
+    entries: dict[Kind, list[parts.Entry]] = {}
+    for kind in chapters:
+        if sizes := findings.section_sizes(catalog, _NAME, kind.name):
+            is_advice = not findings.serious_in_chapter(catalog, _NAME, kind.name)
+            texts = parts.ranked(catalog, _NAME, kind.name)
+            sections = [(text, sizes[key][1]) for key, text in texts.items()]
+            heading = f"## {kind.title}\n\n{kind.remedy}\n\n"
+            entries[kind] = [(heading, t) for t in _joined(kind, sections, is_advice=is_advice)]
+            (apart if kind.is_minor and is_advice else listed)[kind] = sum(n for _, n in sections)
+    main, minor = ([e for kind in kinds for e in entries[kind]] for kinds in (listed, apart))
+    write_report(writer, _NAME, "Health", _summary(catalog, listed, apart), main, minor)
+
+
+def _summary(catalog: Catalog, listed: dict[Kind, int], minor: dict[Kind, int]) -> str:
+    """Return the report's opening, given how many findings it and its minor page have."""
+    counted = [f"{kind.title.lower()} ({number:,})" for kind, number in minor.items()]
+    lines = [*parts.minor_line(_NAME, counted), *parts.gaps(catalog, _NAME)]
+    if not listed:
+        if lines:
+            return markdown.callout("info", "Nothing to list here", lines)
+        return markdown.callout("success", "All is well: nothing needs attention")
+    first = next(iter(listed))
+    totals = (f"- {kind.title}: {number:,}" for kind, number in listed.items())
+    lines = [f"Next: “{first.title}”. {first.remedy}", *lines, "", *totals]
+    tone = "warning" if findings.serious(catalog, _NAME, 1) else "info"
+    return markdown.callout(tone, count(sum(listed.values()), "finding"), lines)
+
+
+def _joined(kind: Kind, sections: list[tuple[str, int]], *, is_advice: bool) -> list[str]:
+    """Return a chapter's entries: one for each cause, and one for the rest, which share a remedy.
+
+    `sections` has the text of each section, and the number of its findings.
+    """
+    caused = [text for text, _ in sections if text.startswith(">")]
+    rest = [(text, number) for text, number in sections if not text.startswith(">")]
+    text, total = "".join(text for text, _ in rest), sum(number for _, number in rest)
+    if total > 1:
+        title = count(total, "file" if kind.is_about_a_file else "finding")
+        tone, is_folded = "info" if is_advice else "warning", is_advice and total >= FEWEST
+        text = markdown.callout(tone, title, text.splitlines(), folded=is_folded)
+    return [*caused, *filter(None, [text])]
 
 
 def _section(bare: set[str], records: list[Record]) -> str:
@@ -75,21 +96,15 @@ def _section(bare: set[str], records: list[Record]) -> str:
 def _group(group: Group) -> str:
     records, first = group.records, group.records[0]
     if group.cause:
-        title = markdown.escape(group.title)
         lines = [first.detail.remedy, *"".join(map(_entry, group.examples)).splitlines()]
-        lines += parts.more(len(records) - EXAMPLES)
-    elif group.is_large:
-        title = f"{markdown.escape(first.finding.message)} ({len(records):,} times)"
-        lines = [
-            f"- {markdown.cite_and_quote(places(r.finding)[0])}" for r in records[:MOST_PLACES]
-        ]
-        lines += parts.more(len(records) - MOST_PLACES)
-    elif first.detail.about and len({r.finding.related or r.finding.message for r in records}) == 1:
-        others = (markdown.cite_and_quote(places(record.finding)[0]) for record in records[1:])
-        return _entry(first) + "".join(f"  - Also in {other}\n" for other in others)
-    else:
+        lines += parts.more(len(records) - len(group.examples))
+        kind = "info" if first.finding.severity == "info" else "warning"
+        return markdown.callout(kind, markdown.escape(group.title), lines)
+    if not group.is_large and len({r.finding.related or r.finding.message for r in records}) > 1:
         return "".join(map(_entry, records))
-    return markdown.callout("info" if first.finding.severity == "info" else "warning", title, lines)
+    also = [f"- Also in {markdown.cite_and_quote(places(r.finding)[0])}" for r in records[1:]]
+    lines = [*also[: MOST_PLACES - 1], *parts.more(len(records) - MOST_PLACES)]
+    return _entry(first) + "".join(f"  {line}\n" for line in lines)
 
 
 def _entry(record: Record) -> str:

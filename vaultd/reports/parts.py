@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
 
 from vaultd import layout
 from vaultd.reports import markdown
@@ -15,6 +16,7 @@ from vaultd.store.findings import Record, Tally
 from vaultd.text.wording import count, listing
 
 PART_CHARACTERS = 150_000
+_MINOR = "minor"
 
 Entry = tuple[str, str]  # the opening of the chapter it belongs to, and its own text
 
@@ -25,14 +27,28 @@ def report_output(name: str, publish: Callable[[Writer], None], *others: str) ->
 
 
 def write_report(
-    writer: Writer, name: str, title: str, summary: str, entries: Iterable[Entry]
+    writer: Writer,
+    name: str,
+    title: str,
+    summary: str,
+    entries: Iterable[Entry],
+    minor: Sequence[Entry] = (),
 ) -> None:
-    """Write one of the main reports, and remove any parts that it no longer has."""
-    paths = write_parts(writer, name, title, summary, entries, due_as=(name, due.WHOLE))
-    later_part = re.compile(rf"{layout.GENERATED}/{name}\.\d+\.report\.md")
-    for path in writer.known(layout.GENERATED, ".report.md").difference(paths):
-        if later_part.fullmatch(path):
-            writer.remove(path)
+    """Write a main report and the page of its minor findings, and remove what it no longer has."""
+    write = partial(write_parts, writer, due_as=(name, due.WHOLE))
+    paths = write(name, title, summary, entries)
+    if minor:
+        top = f"Few owners act on these. The others are in {markdown.link(paths[0])}.\n\n"
+        paths += write(f"{name}.{_MINOR}", f"{title}: minor findings", top, minor)
+    own = re.compile(rf"{layout.GENERATED}/{name}(?:\.{_MINOR})?(?:\.\d+)?\.report\.md")
+    for path in filter(own.fullmatch, writer.known(layout.GENERATED, ".report.md") - set(paths)):
+        writer.remove(path)
+
+
+def minor_line(name: str, counted: Sequence[str]) -> list[str]:
+    """Return the line that sums up a report's minor findings, if it has any."""
+    page = markdown.link(layout.report_path(f"{name}.{_MINOR}"))
+    return [f"Minor: {listing(counted, len(counted))}. See {page}."] if counted else []
 
 
 def write_parts(
@@ -80,21 +96,10 @@ def _fill(entries: Iterable[Entry]) -> Iterator[str]:
         yield "".join(part)
 
 
-def ranked(catalog: Catalog, report: str, chapter: str, left_out: Collection[str]) -> list[str]:
-    """Return a chapter's entries, with the causes of most findings first."""
+def ranked(catalog: Catalog, report: str, chapter: str) -> dict[str, str]:
+    """Return the text of each section of a chapter, with the causes of most findings first."""
     texts = dict(fragments.in_order(catalog, report, chapter))
-    sections = findings.ranked_sections(catalog, report, chapter, FEWEST)
-    return [texts[section] for section in sections if section not in left_out]
-
-
-def imported_line(imported: Mapping[str, list[str]]) -> Iterator[str]:
-    """Yield the one sentence that stands for any findings in imported folders."""
-    if found := [folder for each in imported.values() for folder in each]:
-        where = listing([markdown.escape(f"{folder}/") for folder in sorted(set(found))])
-        yield (
-            f"Not listed: {count(len(found), 'finding')} in {where}, among files that seem to be "
-            "packages or clipped pages. To drop them, use `ignore:` in `vaultd.yaml`."
-        )
+    return {key: texts[key] for key in findings.ranked_sections(catalog, report, chapter, FEWEST)}
 
 
 def render_due(catalog: Catalog, report: str, render: Callable[[list[Record]], str]) -> None:

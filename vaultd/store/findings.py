@@ -195,6 +195,10 @@ def in_report(catalog: Catalog, report: str) -> list[Record]:
     return [_record(row) for row in catalog.run(sql, report)]
 
 
+def files_in(catalog: Catalog, report: str) -> list[str]:
+    return catalog.column("SELECT DISTINCT path FROM findings WHERE report = ?", report)
+
+
 def in_section(catalog: Catalog, report: str, section: str) -> list[Record]:
     sql = f"SELECT {_COLUMNS} FROM findings WHERE report = ? AND section = ? {_IN_ORDER}"
     return [_record(row) for row in catalog.run(sql, report, section)]
@@ -208,6 +212,16 @@ def section_sizes(catalog: Catalog, report: str, chapter: str) -> dict[str, tupl
     return {section: (files, found, first) for section, files, found, first in rows}
 
 
+def subjects(catalog: Catalog, report: str, chapter: str) -> dict[str, set[str]]:
+    """Return what the findings in each section of a chapter are about, in lower case."""
+    sql = """SELECT DISTINCT section, detail FROM findings
+             WHERE report = ? AND section >= ? AND section < ?"""
+    found: dict[str, set[str]] = {}
+    for section, detail in catalog.run(sql, report, *bounds(chapter)):
+        found.setdefault(section, set()).add(Detail(*json.loads(detail)).about.lower())
+    return found
+
+
 def ranked_sections(catalog: Catalog, report: str, chapter: str, large: int) -> list[str]:
     """Return a chapter's sections: the `large` ones by size, then the others by place."""
     sql = """SELECT section FROM findings WHERE report = ? AND section >= ? AND section < ?
@@ -216,12 +230,10 @@ def ranked_sections(catalog: Catalog, report: str, chapter: str, large: int) -> 
     return catalog.column(sql, report, *bounds(chapter), large)
 
 
-def serious_in_chapter(
-    catalog: Catalog, report: str, chapter: str, but: Container[str] = ()
-) -> int:
-    sql = """SELECT section, count(*) FROM findings WHERE report = ? AND section >= ?
-             AND section < ? AND severity != 'info' GROUP BY section"""
-    return sum(n for key, n in catalog.run(sql, report, *bounds(chapter)) if key not in but)
+def serious_in_chapter(catalog: Catalog, report: str, chapter: str) -> int:
+    sql = """SELECT count(*) FROM findings WHERE report = ? AND section >= ? AND section < ?
+             AND severity != 'info'"""
+    return int(catalog.value(sql, report, *bounds(chapter)))
 
 
 def owned_by(catalog: Catalog, owner: str) -> list[Record]:
@@ -323,7 +335,8 @@ def serious(catalog: Catalog, report: str, limit: int) -> list[Finding]:
     return [_finding(row) for row in catalog.run(sql, report, limit)]
 
 
-DRAFTS = "drafts"  # their chapter of the health report
+# Chapters of the health report that no kind has to itself.
+DRAFTS, VARIANTS = "drafts", "variants"
 
 
 def if_promoted(draft: str, records: Iterable[Record]) -> Iterator[Record]:

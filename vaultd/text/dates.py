@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from datetime import date
+from contextlib import suppress
+from datetime import date, timedelta
 from functools import cache, lru_cache
 
 from vaultd.text.languages import any_of, meanings, words
@@ -11,6 +12,9 @@ from vaultd.text.languages import any_of, meanings, words
 _ADVICE = "write it as YYYY-MM-DD"
 _LONGEST = 80
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:[\d:.Z+-]+")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_PART_OF_A_YEAR = re.compile(r"\d{4}[-_ ]*(?P<unit>w|week|q|)[-_ ]*(?P<number>\d\d?)", re.I)
+_DAYS = {"w": 7, "": 31, "q": 92}
 _HYPHENS = str.maketrans("‐‑‒–−", "-----")
 
 
@@ -49,9 +53,19 @@ def is_period(name: str) -> bool:
     """Whether a name is only a day, week, month, quarter or year, even an ambiguous one."""
     bare = name.lower().replace("_", "-")
     units = {*meanings("common", "month"), *words("common", "weekday"), "w", "week", "q"}
-    has_year = re.search(r"(?<!\d)(?:19|20)\d\d(?!\d)", bare)
-    is_units = has_year and units.issuperset(re.findall(r"[^\W\d]+", bare))
+    is_units = _YEAR.search(bare) and units.issuperset(re.findall(r"[^\W\d]+", bare))
     return bool(is_units or _whole_date().fullmatch(bare))
+
+
+def last_day_of(period: str) -> str:
+    """Return the ISO day by which a period that `is_period` accepts is surely over."""
+    with suppress(DateError):
+        return parse_day(period)
+    year = max(_YEAR.findall(period), default="9998")
+    if part := _PART_OF_A_YEAR.fullmatch(period):
+        days = int(part["number"]) * _DAYS[part["unit"].lower()[:1]]
+        return (date(int(year), 1, 1) + timedelta(min(days, 366) + 3)).isoformat()
+    return f"{year}-12-31"
 
 
 def parse_day(text: str) -> str:

@@ -1,0 +1,90 @@
+"""Sorts broken links into the chapters of their report, by how much they matter to an owner."""
+
+from __future__ import annotations
+
+import re
+from datetime import date
+
+from vaultd import layout
+from vaultd.config.settings import Config
+from vaultd.links.corrections import ADDRESSES, ATTACHMENTS, Cause, Correction
+from vaultd.links.kinds import BROKEN_LINK, EXAMPLE, FOLDER, PAST, PASTED, REPAIRS, SURE, WANTED
+from vaultd.links.orphans import FOR_AGENTS
+from vaultd.links.resolve import lookup_name
+from vaultd.model import Kind
+from vaultd.notes.model import ATTACHMENT_EXTENSION, Link
+from vaultd.store.catalog import Catalog
+from vaultd.text.dates import days_since, is_period, last_day_of
+
+_DAYS_OF_EDITING = 30  # after which a daily note is a record
+_OF_A_REPOSITORY = ("readme", "license", "licence", "contributing", "code_of_conduct", "authors")
+_EXTENSION = re.compile(r"\.[a-zA-Z]\w{0,4}\Z")
+_IN_AN_ARCHIVE = re.compile(r"(?:^|/)[\W\d_]*archives?/", re.IGNORECASE)
+_IN_TEMPLATES = re.compile(r"(?:^|/)[\W\d_]*templates?/", re.IGNORECASE)
+
+
+def is_unwritten(config: Config, link: Link, cause: Cause) -> bool:
+    """Whether a link that is like no file's name is taken for one to a note yet to be written."""
+    is_to_a_note = not (link.raw.startswith("!") or ATTACHMENT_EXTENSION.search(link.path))
+    if link.style != "wiki" or not is_to_a_note or config.is_source(link.path.lstrip("./")):
+        return False
+    # Whoever links to unwritten notes on purpose may do so in a folder that is yet to come.
+    return bool(config.placeholders or not cause.text or is_period(lookup_name(link.path)))
+
+
+def chapter_of(
+    catalog: Catalog, kind: Kind, source: str, link: Link, hint: Correction | None, cause: Cause
+) -> str:
+    """Return the chapter of a broken link, given any correction and its cause."""
+    config, is_lost = catalog.config, kind is BROKEN_LINK and not hint
+    if hint and hint.sure:
+        return SURE
+    is_past = cause != ATTACHMENTS and _is_a_record(source, catalog.today)
+    is_wanted = is_lost and (is_unwritten(config, link, cause) or _is_a_bare_name(config, link))
+    if is_wanted and not (is_past and config.wiki):
+        return EXAMPLE if _gives_examples(source) else WANTED
+    if is_past:
+        return PAST
+    if cause != ADDRESSES and _is_pasted(config, source, link):
+        return PASTED
+    if is_lost and link.path.count("/") == 1 and is_unwritten(config, link, Cause()):
+        return FOLDER
+    return REPAIRS if hint and kind is BROKEN_LINK else kind.name
+
+
+def is_daily(path: str) -> bool:
+    """Whether a note is named for a day, or for a week, month or year."""
+    return is_period(layout.stem(path))
+
+
+def _is_a_bare_name(config: Config, link: Link) -> bool:
+    """Whether a markdown link has no folder or extension, as when Obsidian links to no note."""
+    is_a_link = link.style == "markdown" and not link.raw.startswith("!")
+    is_bare = "/" not in link.path and "." not in link.path
+    is_a_file = lookup_name(link.path) in _OF_A_REPOSITORY
+    return is_a_link and is_bare and not (is_a_file or config.coverage.github)
+
+
+def _gives_examples(path: str) -> bool:
+    return lookup_name(path) in (*FOR_AGENTS, "schema") or bool(_IN_TEMPLATES.search(path))
+
+
+def _is_a_record(path: str, today: date) -> bool:
+    """Whether a note says what was true once: in an archive, a changelog or a day now past."""
+    if layout.is_changelog(path) or _IN_AN_ARCHIVE.search(path):
+        return True
+    return is_daily(path) and days_since(last_day_of(layout.stem(path)), today) > _DAYS_OF_EDITING
+
+
+def _is_pasted(config: Config, source: str, link: Link) -> bool:
+    """Whether a link among Obsidian's notes was written for a repository or a website."""
+    is_in_a_repository = config.coverage.github and not config.wiki.is_among_pages(source)
+    if link.style != "markdown" or is_in_a_repository:
+        return False
+    is_in_a_package = "/" in source and lookup_name(source) in _OF_A_REPOSITORY
+    if is_in_a_package or lookup_name(link.path) in _OF_A_REPOSITORY or link.path.startswith("/"):
+        return True
+    if not link.path:  # a web page's anchor has no spaces
+        return " " not in link.fragment and not link.fragment.startswith("^")
+    is_a_note = layout.is_note(link.path) or not _EXTENSION.search(link.path)
+    return not (is_a_note or ATTACHMENT_EXTENSION.search(link.path))

@@ -134,3 +134,17 @@ def test_a_lookup_prefers_a_page_then_a_source(make_vault, vaultd):
 def test_a_source_whose_name_yaml_splits_at_a_comma_is_still_cited(make_vault):
     files = {"raw/Clay, fired.md": "", "wiki/cups.md": page("[Clay, fired.md]", "")}
     assert found(make_vault(WIKI | files), "uncited-source") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "is_archived"),
+    [
+        ("# Kiln 1\n\n**Status:** Superseded\n", False),
+        ("# Kiln 1\n\n> Superseded by [[Kiln 2]]\n", False),
+        ("# Kiln 1\n\nStatus: Superseded\n\n## Decision\n\nBuy it.\n", True),
+        ("---\nstatus: superseded\n---\n", True),
+    ],
+)
+def test_a_status_in_a_pages_text_is_that_of_its_subject(make_vault, text, is_archived):
+    root = make_vault(WIKI | {"wiki/Kiln 1.md": f"{text}\nFirebrick.\n", "wiki/Kiln 2.md": ""})
+    assert (Vault(root).search("firebrick") == []) == is_archived

@@ -63,9 +63,9 @@ class Declared(NamedTuple):
 _NOTHING = Declared()
 
 
-def declared_in(note: Note) -> Declared:
+def declared_in(note: Note, *, is_in_a_wiki: bool = False) -> Declared:
     """Read a note's frontmatter, and its status wherever it is written."""
-    status = status_of(note)
+    status = status_of(note, is_in_a_wiki=is_in_a_wiki)
     given = [(_SPELLINGS[k], value) for k, value in note.properties.items() if k in _SPELLINGS]
     if not given and not any(status):
         return _NOTHING

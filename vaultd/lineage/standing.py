@@ -74,7 +74,7 @@ class _Extract(NamedTuple):
 def _extract(note: Note, config: Config) -> _Extract:
     if config.is_source(note.path) or config.is_wiki_log(note.path):
         return _Extract(quiet=True)  # their words are another's, or of the past, and retire nothing
-    whole, quiet = declared_in(note), is_quiet(note, config)
+    whole, quiet = declared_in(note, is_in_a_wiki=bool(config.wiki)), is_quiet(note, config)
     declared = whole._replace(project="", problems=())
     if config.agent_of(note.path):  # a draft retires nothing until it is promoted
         kept = (each for each in declared.references if each.relation not in SUPERSEDING)

@@ -31,14 +31,15 @@ class Status(NamedTuple):
     partial_predecessors: tuple[_Line, ...] = ()
 
 
-def status_of(note: Note) -> Status:
+def status_of(note: Note, *, is_in_a_wiki: bool = False) -> Status:
     """Return the status that a note states. One in frontmatter outranks one in the text."""
     stated = note.properties.get("status")
     lines = _status_lines(note) if _may_state_status(note) else []
     if not stated and not lines:
         return _SILENT
     in_record = any(_title(p) in words("lineage", "record heading") for p in note.passages)
-    in_text = _entries(lines, in_record)
+    # A wiki's page tells of its subject, and "Superseded by X" is then said of a product or a law.
+    in_text = _entries(lines, in_record) if in_record or not is_in_a_wiki else []
     in_properties = []
     if stated:
         values = [(stated.line, re.sub(r"(?i)^#?status/", "", value)) for value in stated.values]

@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 
@@ -13,6 +14,10 @@ from tests.agents import append
 from tests.support import PATIENCE, VAULTD, log_of
 from vaultd.agents.instructions import agent_set_up
 from vaultd.pipeline.session import open_session
+
+# The client keeps the `sys.stderr` of its import, and one that a test has captured gets closed.
+with suppress(ImportError):
+    import mcp.client.stdio
 
 FILES = {
     "B.md": "Prefer Riverpod.\n\n## Why\n\nIt is tested. Ask [[Mira]].\n",
@@ -40,8 +45,6 @@ def in_process(root):
 
 
 def converse(server, talk, **options):
-    import mcp
-
     async def session():
         async with mcp.Client(server, read_timeout_seconds=60, **options) as client:
             await talk(client)

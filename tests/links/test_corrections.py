@@ -145,3 +145,13 @@ def test_the_one_heading_that_has_a_links_words_is_suggested(make_vault, vaultd,
     [broken] = [f for f in Vault(root).findings() if f.kind == "broken-heading"]
     assert broken.message.partition("; did you mean ")[2] == (meant and f"[[#{meant}]]?")
     assert vaultd("fix", root).out == ""
+
+
+@pytest.mark.parametrize(
+    ("page", "is_sure"), [("wiki/List.md", True), ("wiki/kilns/List.md", False)]
+)
+def test_a_source_is_no_sure_repair_if_a_page_has_more_of_the_path(
+    make_vault, vaultd, page, is_sure
+):
+    root = make_vault({"wiki/A.md": "[[raw/kilns/List]]\n", "raw/glazes/List.md": "", page: ""})
+    assert ("+[[raw/glazes/List]]" in vaultd("fix", root).out) == is_sure

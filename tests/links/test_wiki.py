@@ -148,3 +148,9 @@ def test_a_source_whose_name_yaml_splits_at_a_comma_is_still_cited(make_vault):
 def test_a_status_in_a_pages_text_is_that_of_its_subject(make_vault, text, is_archived):
     root = make_vault(WIKI | {"wiki/Kiln 1.md": f"{text}\nFirebrick.\n", "wiki/Kiln 2.md": ""})
     assert (Vault(root).search("firebrick") == []) == is_archived
+
+
+def test_a_document_is_cited_through_its_extracted_text(make_vault):
+    files = dict.fromkeys(["raw/Glazes.pdf", "raw/Glazes.md", "raw/old/Glazes.pdf"], "")
+    root = make_vault(WIKI | files | {"wiki/cups.md": "[[raw/Glazes]]"})
+    assert found(root, "uncited-source") == [("raw/old/Glazes.pdf", 1, "uncited-source")]

@@ -39,6 +39,7 @@ TREES |= {f"{name} grove.md": "" for name in NAMES}
         ("[[Oak#{} grafts]]", "name parts of Park/Trees/Oak.md that it does not have", False),
         ("[Site]({}.example.org/a)", "are web addresses with no scheme", False),
         ("![[{} leaf.png]]", "name attachments that are not there", False),
+        ("[[.skills/{}/SKILL]]", "lead into hidden folders", False),
         ("[[Park/Birds/{} owl]]", "lead into Park/Birds/, and there is no such folder", False),
     ],
 )
@@ -63,6 +64,17 @@ def test_two_links_with_one_cause_are_one_entry_that_shows_both(make_vault, vaul
     assert titles(text) == ["2 links in 2 files name attachments that are not there"]
     assert (text.count("line 1"), "more" in text) == (2, False)
     assert vaultd("check", root).out.count("matches no file") == 2
+
+
+def test_an_entrys_examples_differ_and_a_line_is_shown_once(make_vault):
+    root = make_vault(linking("![[map.png]] ![[map.png]]") | {"Z.md": "![[plan.png]]"})
+    Vault(root).reindex()
+    text = report(root, "broken-links")
+    assert ("plan.png" in text, text.count("line 1"), "And 4 more" in text) == (True, 3, True)
+
+
+def test_a_note_is_not_a_rival_for_its_own_link(make_vault):
+    assert found(make_vault({"Map.md": "", "a/Map.md": "[[Map]]"}), "ambiguous-link") == []
 
 
 def test_guesses_are_one_entry_that_shows_each(make_vault):
@@ -180,7 +192,7 @@ def test_a_slash_is_part_of_a_name_until_other_names_follow_that_folder(make_vau
         return titles(report(root, "broken-links")), [step[:14] for step in steps]
 
     assert said() == (["1 note not yet written"], ["Write the most"])
-    write(root / "B.md", "[[Birds/Wren]]")
+    write(root / "B.md", "[[Birds/Small/Wren]]")
     gone = "2 links in 2 files lead into Birds/, and there is no such folder"
     assert said() == ([gone], ["Restore the mi"])
 

@@ -35,12 +35,14 @@ def test_many_unwritten_notes_are_ranked_apart_with_dates_last(make_vault):
 
 
 def test_a_wikis_unwritten_pages_are_not_minor_but_its_examples_are(make_vault):
-    examples = dict.fromkeys(["CLAUDE.md", "_templates/page.md"], "[[page-name]]")
+    examples = dict.fromkeys(
+        ["wiki/CLAUDE.md", "wiki/_templates/page.md", "out/lint.md"], "[[page-name]]"
+    )
     pages = {f"wiki/{path}": text for path, text in linking("[[{}]]").items()}
     main, minor = reports(make_vault(pages | examples | {"raw/a.png": ""}))
     assert (titles(main), "page-name" in main) == (["6 notes not yet written"], False)
-    assert "Minor: 2 links in templates and agents' instructions." in main
-    assert "page-name (2 links)" in minor
+    assert "Minor: 3 links in templates, instructions and working files." in main
+    assert "page-name (3 links)" in minor
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ class Wiki:
     sources: tuple[str, ...] = ()
     reason: str = field(default="", repr=False, compare=False)
     is_set: bool = field(default=False, repr=False)  # by the settings, and not detected
+    has_page_folder: bool = False  # a `wiki*` folder was detected
 
     def __bool__(self) -> bool:
         return bool(self.sources)
@@ -36,6 +37,10 @@ class Wiki:
     def is_among_pages(self, path: str) -> bool:
         """Whether a file is at any depth of a `wiki*` folder that lies beside the sources."""
         return any(map(self._holds_pages, layout.folders_of(_folded(path))))
+
+    def is_beside_pages(self, path: str) -> bool:
+        """Whether a note is a working file of a wiki, outside the folder that its pages have."""
+        return self.has_page_folder and not (self.is_among_pages(path) or self.is_index(path))
 
     def _holds_pages(self, folder: str) -> bool:
         is_named = layout.file_name(folder).startswith(_PAGES)
@@ -79,7 +84,7 @@ def detect_wiki(root: Path, known: Wiki) -> Wiki:
         return Wiki()
     for name in names:
         if name.lower().startswith(_PAGES) and os.path.isdir(root / name):
-            return Wiki(raw, f"the vault has {raw[0]}/ and {name}/")
+            return Wiki(raw, f"the vault has {raw[0]}/ and {name}/", has_page_folder=True)
     if {_INDEX, _LOG} <= set(map(str.lower, names)):
         return Wiki(raw, f"the vault has {raw[0]}/, {_INDEX} and {_LOG}")
     return Wiki()

@@ -149,7 +149,7 @@ class _Outline:
 
     @cached_property
     def by_word(self) -> dict[str, set[str]]:
-        index = _index(self.sources, lambda source: _comparable(source).split())
+        index = _index(self.sources, _words_of)
         return {word: set(sources) for word, sources in index.items()}
 
     @cached_property
@@ -207,7 +207,7 @@ class _Outline:
 
     def _extended(self, part: str) -> str:
         """Return the one heading that has all these words, as "2. Tides (draft)" has "Tides"."""
-        holders = [self.by_word.get(word, set()) for word in _comparable(part).split()]
+        holders = [self.by_word.get(word, set()) for word in _words_of(part)]
         rarest = min(holders, key=len, default=set())
         found = list(islice((s for s in rarest if all(s in each for each in holders)), 2))
         return found[0] if len(found) == 1 else ""
@@ -233,6 +233,10 @@ def _nearest(missing: str, names: Sequence[str]) -> str | None:
 
 def _comparable(text: str) -> str:
     return " ".join(fold(text).translate(_PUNCTUATION_TO_SPACE).split())
+
+
+def _words_of(text: str) -> list[str]:
+    return _comparable(text).replace("-", " ").split()
 
 
 def _linkable(source: str) -> str:

@@ -217,6 +217,8 @@ class _Checker:
     def _is_a_rival(self, source: str, target: str, other: str) -> bool:
         """Whether a link that opens `target` could have meant `other`."""
         is_source = self.catalog.config.is_source
+        if other == source:
+            return False
         if is_source(target) != is_source(other):  # a link means a page before a source
             is_likely = is_source(target)
         else:

@@ -7,7 +7,7 @@ from datetime import date
 
 from vaultd import layout
 from vaultd.config.settings import Config
-from vaultd.links.corrections import ADDRESSES, ATTACHMENTS, Cause, Correction
+from vaultd.links.corrections import ADDRESSES, ATTACHMENTS, RESTORE_THE_FOLDER, Cause, Correction
 from vaultd.links.kinds import BROKEN_LINK, EXAMPLE, FOLDER, PAST, PASTED, REPAIRS, SURE, WANTED
 from vaultd.links.orphans import FOR_AGENTS
 from vaultd.links.resolve import lookup_name
@@ -42,12 +42,12 @@ def chapter_of(
     is_past = cause != ATTACHMENTS and _is_a_record(source, catalog.today)
     is_wanted = is_lost and (is_unwritten(config, link, cause) or _is_a_bare_name(config, link))
     if is_wanted and not (is_past and config.wiki):
-        return EXAMPLE if _gives_examples(source) else WANTED
+        return EXAMPLE if _gives_examples(config, source) else WANTED
     if is_past:
         return PAST
     if cause != ADDRESSES and _is_pasted(config, source, link):
         return PASTED
-    if is_lost and link.path.count("/") == 1 and is_unwritten(config, link, Cause()):
+    if cause.remedy == RESTORE_THE_FOLDER and link.style == "wiki":
         return FOLDER
     return REPAIRS if hint and kind is BROKEN_LINK else kind.name
 
@@ -65,8 +65,9 @@ def _is_a_bare_name(config: Config, link: Link) -> bool:
     return is_a_link and is_bare and not (is_a_file or config.coverage.github)
 
 
-def _gives_examples(path: str) -> bool:
-    return lookup_name(path) in (*FOR_AGENTS, "schema") or bool(_IN_TEMPLATES.search(path))
+def _gives_examples(config: Config, path: str) -> bool:
+    is_for_agents = lookup_name(path) in (*FOR_AGENTS, "schema")
+    return is_for_agents or config.wiki.is_beside_pages(path) or bool(_IN_TEMPLATES.search(path))
 
 
 def _is_a_record(path: str, today: date) -> bool:

@@ -24,7 +24,9 @@ from vaultd.text.dates import is_period
 
 _MOST_SEGMENTS = 8
 _ACRONYM = re.compile(r"\b[A-Z]{2,5}\b")  # in which one letter makes another name, not a typo
+_IN_A_HIDDEN_FOLDER = re.compile(r"(?:^|/)\.[^./][^/]*/")
 _HOST = re.compile(r"(?:[\w-]+\.)+(?:com|org|net|edu|gov|io)(?:/|$)")
+RESTORE_THE_FOLDER = "Restore the folder, or remove each link into it."
 _RUN_FIX = "`vaultd fix` prints a diff that repairs them."
 
 
@@ -43,6 +45,10 @@ _SOURCES = Cause(
     "Save each source, or correct its name. In `[a, b]`, a name with a comma needs quotes.",
 )
 _NOTES = Cause("name notes that are not there", BROKEN_LINK.remedy)
+_HIDDEN = Cause(
+    "lead into hidden folders",
+    "Obsidian opens nothing in a folder whose name starts with a dot. Write the path as code.",
+)
 ADDRESSES = Cause("are web addresses with no scheme", "Put `https://` before each address.")
 _NEARLY = Cause("are spelled almost like a file's name", "Correct each, if that file is meant.")
 _ALIASES = Cause("name a note by its alias, which opens nothing", _RUN_FIX)
@@ -97,10 +103,8 @@ class Corrector:
             if has_no_rival and is_in_place and is_alike:
                 return Correction(best.path, corrected, True, _PUNCTUATION)
             return Correction(best.path, corrected, False, _NEARLY)
-        named = {match.path for match in matches if lookup_name(match.path) == name}
-        shared = [_shared_folders(link, path) for path in named]
-        is_only = shared.count(_shared_folders(link, best.path)) == 1
-        sure = is_only and sought is None and self._has_the_rest(link, best.path)
+        sure = sought is None and self._has_the_rest(link, best.path)
+        sure = sure and self._is_the_only(link, best.path, matches)
         looked_at = joined(layout.folder_of(source), link.path).removeprefix("/")
         return Correction(best.path, corrected, sure, _misplaced(looked_at, best.path, sure=sure))
 
@@ -145,13 +149,14 @@ class Corrector:
             return Cause(text, remedy)
         if link.style == "markdown" and _HOST.match(link.path):
             return ADDRESSES
+        if not self._resolver.coverage.github and _IN_A_HIDDEN_FOLDER.search(link.path):
+            return _HIDDEN
         if link.style == "source" or self._is_source(link.path.lstrip("./")):
             return _SOURCES
         if ATTACHMENT_EXTENSION.search(link.path):
             return ATTACHMENTS
         if folder := self._missing_folder(link):
-            text = f"lead into {folder}/, and there is no such folder"
-            return Cause(text, "Restore the folder, or remove each link into it.")
+            return Cause(f"lead into {folder}/, and there is no such folder", RESTORE_THE_FOLDER)
         # A repository's links break one by one. Elsewhere, many notes may be awaited.
         is_awaited = link.style == "markdown" and self._is_a_vault
         return _NOTES if is_awaited else Cause()
@@ -193,6 +198,13 @@ class Corrector:
         ranked = sorted((unlikeness(match), match) for match in matches)
         best = {match.path for rank, match in ranked if rank == ranked[0][0]}
         return ranked[0][1] if len(best) == 1 else None
+
+    def _is_the_only(self, link: Link, path: str, matches: list[Match]) -> bool:
+        """Whether no other plausible namesake has as much of a link's path, and none has more."""
+        name, own = lookup_name(path), _shared_folders(link, path)
+        others = {m.path for m in self._near(name) if lookup_name(m.path) == name} - {path}
+        plausible = {match.path for match in matches}
+        return all(_shared_folders(link, p) + (p in plausible) <= own for p in others)
 
     def _has_the_rest(self, link: Link, path: str) -> bool:
         """Whether a file's path ends like a link's, so that only the link's start is stale.

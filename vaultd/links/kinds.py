@@ -50,6 +50,6 @@ BROKEN = {kind.name: kind for kind in (BROKEN_LINK, BROKEN_HEADING, BROKEN_BLOCK
 # Besides one for each of those, the chapters of their report.
 SURE, REPAIRS, WANTED = "sure", "repairs", "wanted"
 PASTED, PAST, EXAMPLE = "pasted", "past", "example"
-# Wikilinks with one slash, after no folder's name. If several names follow it, a folder is gone.
-# Otherwise it is part of the name of an unwritten note, such as "TCP/IP".
+# Wikilinks into a folder that is not there. If only one name follows it, the slash may instead be
+# part of the name of an unwritten note, such as "TCP/IP".
 FOLDER = "folder"

@@ -44,7 +44,7 @@ _PLACEHOLDERS = (
 _MINOR = {
     PASTED: "written for a repository or a website",
     PAST: "in archives, changelogs and old daily notes",
-    EXAMPLE: "in templates and agents' instructions",
+    EXAMPLE: "in templates, instructions and working files",
 }
 # What to do about each chapter, with a place for the number of its links.
 _STEPS = {
@@ -108,7 +108,11 @@ def _slashed_names(catalog: Catalog) -> _Sizes:
     """Return the sections of the unwritten notes that have a slash in their names."""
     sizes = findings.section_sizes(catalog, NAME, FOLDER)
     names = findings.subjects(catalog, NAME, FOLDER)
-    return {key: size for key, size in sizes.items() if len(names[key]) == 1}
+    return {key: size for key, size in sizes.items() if _is_one_name(names[key])}
+
+
+def _is_one_name(paths: set[str]) -> bool:
+    return len(paths) == 1 and min(paths).count("/") == 1
 
 
 def _links_in(sizes: _Sizes) -> int:
@@ -139,12 +143,13 @@ def _summary(catalog: Catalog, others: list[str], number_of_others: int) -> str:
 
 
 def _section(records: list[Record]) -> str:
-    groups = by_cause(records) if records[0].detail.cause else [Group(records)]
-    if _is_in(WANTED, records[0]) or (_is_in(FOLDER, records[0]) and not groups[0].cause):
+    names = {record.detail.about.lower() for record in records}
+    if _is_in(WANTED, records[0]) or (_is_in(FOLDER, records[0]) and _is_one_name(names)):
         firsts = {r.finding.path: places(r.finding)[0] for r in reversed(records)}
         cited = ", ".join(markdown.cite(firsts[path]) for path in sorted(firsts)[:EXAMPLES])
         name = markdown.escape_line(clip(records[0].detail.about, 200))
         return f"- {name} (in {count(len(firsts), 'note')}): {cited}"
+    groups = by_cause(records) if records[0].detail.cause else [Group(records)]
     return "".join(map(_entry, groups))
 
 
@@ -153,16 +158,19 @@ def _is_in(chapter: str, record: Record) -> bool:
 
 
 def _entry(group: Group) -> str:
-    first, links = group.records[0], count(len(group.records), "link")
-    if not group.cause:
-        title = f"{markdown.escape(clip(first.detail.about, 200))} ({links})"
-        return markdown.callout(
-            "missing", title, [*_advice(group.records), *_places(group.records)]
-        )
-    # Each guess needs a look of its own.
-    shown = group.records if _is_in(REPAIRS, first) else group.examples
-    lines = [*_remedy(first), *_places(shown), *parts.more(len(group.records) - len(shown))]
-    return markdown.callout("missing", markdown.escape(group.title), lines)
+    first = group.records[0]
+    once_a_line = {(r.finding.path, r.finding.line, r.detail.edit): r for r in group.records}
+    records = list(once_a_line.values())
+    if group.cause:
+        title, advice = markdown.escape(group.title), _remedy(first)
+    else:
+        missing = markdown.escape(clip(first.detail.about, 200))
+        title, advice = f"{missing} ({count(len(group.records), 'link')})", _advice(records)
+    # One remedy settles the links of a cause, but each guess needs a look of its own.
+    is_alike = group.cause and not _is_in(REPAIRS, first)
+    shown = Group(records).examples if is_alike else records[:MOST_PLACES]
+    lines = [*advice, *_places(shown), *parts.more(len(records) - len(shown))]
+    return markdown.callout("missing", title, lines)
 
 
 def _advice(records: list[Record]) -> list[str]:
@@ -179,12 +187,10 @@ def _remedy(record: Record) -> list[str]:
 
 
 def _places(records: list[Record]) -> Iterator[str]:
-    once_a_line = [*{(r.finding.path, r.finding.line, r.detail.edit): r for r in records}.values()]
-    for record in once_a_line[:MOST_PLACES]:
+    for record in records:
         yield f"- {markdown.cite_and_quote(places(record.finding)[0])}"
         if record.detail.edit:
             yield f"  - Write {markdown.code(record.detail.edit)}"
-    yield from parts.more(len(once_a_line) - MOST_PLACES)
 
 
 OUTPUT = report_output(NAME, _publish)

@@ -140,6 +140,7 @@ def _uncited(catalog: Catalog, graph: _Graph) -> Iterator[Record]:
     roots = set(map(fold, config.wiki.sources))
     # A page that sums up a source is often named after it.
     summed_up = {lookup_name(path) for path in graph.names if not config.is_source(path)}
+    uncited, cited = {}, set()  # a document shares its folder and stem with its extracted text
     for path in filter(config.is_source, catalog.column("SELECT path FROM targets")):
         name = lookup_name(path)
         # Pictures come with a clipping, and a README describes its folder.
@@ -149,8 +150,12 @@ def _uncited(catalog: Catalog, graph: _Graph) -> Iterator[Record]:
         folders = (f"{folder}/" for folder in layout.folders_of(fold(path)) if folder not in roots)
         referrers = graph.referrers(path, stem, *folders, *graph.names.get(path, ()))
         is_attached = referrers.sources and not layout.is_note(path)
-        if not (referrers.pages or is_attached or stem in summed_up):
-            yield from raised(config, UNCITED_SOURCE, Place(path, 1, ""), "no page cites it")
+        if referrers.pages or is_attached or stem in summed_up:
+            cited.add((layout.folder_of(path), stem))
+        else:
+            uncited[path] = layout.folder_of(path), stem
+    for path in (path for path, twins in uncited.items() if twins not in cited):
+        yield from raised(config, UNCITED_SOURCE, Place(path, 1, ""), "no page cites it")
 
 
 def _unlinked(catalog: Catalog, graph: _Graph) -> Iterator[Record]:

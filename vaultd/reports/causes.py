@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple
 
 from vaultd.model import Finding, Severity
@@ -36,12 +37,18 @@ class Group(NamedTuple):
 
     @property
     def examples(self) -> list[Record]:
-        """Return a few of the findings, from different files if there are enough."""
+        """Return a few of the findings, from different files and about different things."""
         if not self.is_large:
             return self.records
-        firsts = list({r.finding.path: r for r in reversed(self.records)}.values())
-        firsts.sort(key=lambda record: record.finding.path)
-        return (firsts if len(firsts) >= EXAMPLES else self.records)[:EXAMPLES]
+        chosen: list[Record] = []
+        for record in self.records:
+            path, about = record.finding.path, record.detail.about
+            if all(path != r.finding.path and about != r.detail.about for r in chosen):
+                chosen.append(record)
+                if len(chosen) == EXAMPLES:
+                    break
+        rest = (record for record in self.records if record not in chosen)
+        return [*chosen, *islice(rest, EXAMPLES - len(chosen))]
 
 
 def by_cause(records: Iterable[Record]) -> list[Group]:

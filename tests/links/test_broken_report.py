@@ -78,16 +78,30 @@ def test_a_link_may_open_an_inline_footnote(make_vault):
         "1. So that\n   $$\n   x = 1\n $$",
         "- $$\nx = 1\n$$",
         "> $$\nx = 1\n$$",
+        "- Run:\n\t```js\nlet x = [[1]]\n\t```",
     ],
 )
-def test_math_ends_at_its_closing_mark_however_it_is_indented(make_vault, math):
+def test_math_or_code_ends_at_its_closing_mark_however_it_is_indented(make_vault, math):
     root = make_vault({"A.md": f"[[#Proof]]\n\n{math}\n\n# Proof\n[[Gone]]\n\n$$\n[[y]]\n$$\n"})
     assert [f.message for f in Vault(root).findings() if f.severity == "error"] == [
         "[[Gone]] matches no file"
     ]
 
 
-def test_unquoted_links_in_a_property_are_named_as_the_cause(make_vault):
-    root = make_vault({"A.md": "---\nfriends: [[Ann]], [[Bo]]\n---\n"})
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("friends: [[Ann]], [[Bo]]", "put quotes around each link"),
+        ('title: "The "best" tea"', "put a backslash before a quote"),
+    ],
+)
+def test_a_common_slip_in_a_property_is_named(make_vault, line, advice):
+    root = make_vault({"A.md": f"---\n{line}\n---\n"})
     [bad] = [f for f in Vault(root).findings() if f.kind == "bad-frontmatter"]
-    assert "put quotes around each link" in bad.message
+    assert advice in bad.message
+
+
+def test_a_link_that_fits_several_files_is_to_no_unwritten_note(make_vault):
+    root = make_vault({"A.md": "[[green tea]]", "a/green-tea.md": "", "b/green-tea.md": ""})
+    Vault(root).reindex()
+    assert "> Give each the path of the one it means." in report(root, "broken-links")

@@ -280,7 +280,7 @@ class _Checker:
     ) -> Iterator[Record]:
         config, link = self.catalog.config, at.link
         severity = config.severity_of(kind)
-        cause = hint.cause if hint else self.corrector.cause_of_loss(link, target)
+        cause = hint.cause if hint else self.corrector.cause_of_loss(at.source, link, target)
         chapter = chapter_of(self.catalog, kind, at.source, link, hint, cause)
         is_a_placeholder = not (hint or target) and is_unwritten(config, link, cause)
         if (lowered := config.placeholders if is_a_placeholder else None) and severity:

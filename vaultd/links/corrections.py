@@ -26,7 +26,7 @@ _MOST_SEGMENTS = 8
 _ACRONYM = re.compile(r"\b[A-Z]{2,5}\b")  # in which one letter makes another name, not a typo
 _IN_A_HIDDEN_FOLDER = re.compile(r"(?:^|/)\.[^./][^/]*/")
 _HOST = re.compile(r"(?:[\w-]+\.)+(?:com|org|net|edu|gov|io)(?:/|$)")
-RESTORE_THE_FOLDER = "Restore the folder, or remove each link into it."
+RESTORE_THE_FOLDER = "Restore the folder, or point each link at where its file went."
 _RUN_FIX = "`vaultd fix` prints a diff that repairs them."
 
 
@@ -45,6 +45,9 @@ _SOURCES = Cause(
     "Save each source, or correct its name. In `[a, b]`, a name with a comma needs quotes.",
 )
 _NOTES = Cause("name notes that are not there", BROKEN_LINK.remedy)
+_SEVERAL = Cause(
+    "are spelled almost like the names of several files", "Give each the path of the one it means."
+)
 _HIDDEN = Cause(
     "lead into hidden folders",
     "Obsidian opens nothing in a folder whose name starts with a dot. Write the path as code.",
@@ -132,7 +135,7 @@ class Corrector:
         # A card keeps its fragment in a field of its own, which `rewrite` does not reach.
         sure = suggestion.sure and link.style != "card"
         corrected = rewrite(link, fragment=suggestion.text)
-        cause = _HEADINGS if sure else self.cause_of_loss(link, target)
+        cause = _HEADINGS if sure else _missing_part(link, target)
         return Correction(target, corrected, sure, cause)
 
     def could_mean(self, source: str, link: Link) -> set[str]:
@@ -141,12 +144,10 @@ class Corrector:
             return set()
         return {match.path for match in self._plausible(source, link) if not match.distance}
 
-    def cause_of_loss(self, link: Link, target: str) -> Cause:
+    def cause_of_loss(self, source: str, link: Link, target: str) -> Cause:
         """Return the cause that a link with no correction may share. `target` is what it opens."""
         if target:
-            text = f"name parts of {target} that it does not have"
-            remedy = BROKEN_BLOCK.remedy if link.fragment.startswith("^") else BROKEN_HEADING.remedy
-            return Cause(text, remedy)
+            return _missing_part(link, target)
         if link.style == "markdown" and _HOST.match(link.path):
             return ADDRESSES
         if not self._resolver.coverage.github and _IN_A_HIDDEN_FOLDER.search(link.path):
@@ -157,6 +158,8 @@ class Corrector:
             return ATTACHMENTS
         if folder := self._missing_folder(link):
             return Cause(f"lead into {folder}/, and there is no such folder", RESTORE_THE_FOLDER)
+        if self.could_mean(source, link):
+            return _SEVERAL
         # A repository's links break one by one. Elsewhere, many notes may be awaited.
         is_awaited = link.style == "markdown" and self._is_a_vault
         return _NOTES if is_awaited else Cause()
@@ -227,6 +230,11 @@ class Corrector:
             sought += ".md"
         index = self._by_ending(repository.key_of(layout.file_name(sought)))
         return next((index[ending] for ending in _endings(sought) if ending in index), [])
+
+
+def _missing_part(link: Link, target: str) -> Cause:
+    kind = BROKEN_BLOCK if link.fragment.startswith("^") else BROKEN_HEADING
+    return Cause(f"name parts of {target} that it does not have", kind.remedy)
 
 
 def _could_be(link: Link, match: Match) -> bool:

@@ -135,7 +135,7 @@ class _Scanner:
     def read(self, number: int, line: str) -> None:
         rest, depth = self._stay_inside(line)
         if self.raw_end:
-            if depth == len(self.containers) or self._continues_math(rest):
+            if depth == len(self.containers) or self._continues_lazily(rest):
                 self.continue_raw(rest)
                 return
             self.leaf = self.raw_end = None
@@ -153,11 +153,20 @@ class _Scanner:
             rest, depth = inside, depth + 1
         self._close(depth)
 
-    def _continues_math(self, rest: str) -> bool:
-        """Whether a line belongs to the math in a list or quote, although it is not indented."""
-        is_open = self.raw_end is _MATH_END and self.leaf and self.leaf.lines[-1].strip()
+    def _continues_lazily(self, rest: str) -> bool:
+        """Whether a line belongs to the math in a list or quote, although it is not indented.
+
+        Unlike CommonMark, Obsidian also keeps such a line in a list's fenced code.
+        """
+        assert self.leaf
+        is_in_a_list = self.containers[-1].kind == "item" and not self.containers[-1].quote
+        is_fence = self.leaf.fenced and is_in_a_list and not self.is_for_the_web
         text = rest.lstrip()
-        return bool(is_open and text and not (_list_marker(text, False) or _heading_level(text)))
+        if not (text and self.leaf.lines[-1].strip()) or not (
+            self.raw_end is _MATH_END or is_fence
+        ):
+            return False
+        return not (_list_marker(text, False) or _heading_level(text))
 
     def _ends_inline_math(self, text: str) -> bool:
         """Whether a line's `$$` closes one that stands inside the open paragraph."""

@@ -253,12 +253,15 @@ def _explain(error: yaml.MarkedYAMLError, source: str) -> _BadYamlError:
         mark = error.context_mark
     line = min(mark.line + 1 if mark else 1, source.count("\n"))
     cause = ", ".join(filter(None, (error.context, error.problem)))
+    text = source.split("\n")[line - 1]
     if "mapping values are not allowed" in cause:
         cause += " (put quotes around a value that contains a colon)"
-    elif source.split("\n")[line - 1].lstrip(" ").startswith("\t"):
+    elif text.lstrip(" ").startswith("\t"):
         cause += " (indent with spaces, not tabs)"
-    elif ": [[" in source.split("\n")[line - 1]:
+    elif ": [[" in text:
         cause += ' (put quotes around each link, as in `key: ["[[A]]", "[[B]]"]`)'
+    elif re.search(r': ".*".*"', text):
+        cause += " (put a backslash before a quote inside a quoted value)"
     elif "cannot start any token" in cause:
         cause += " (put quotes around a value that starts with @, ` or %)"
     return _BadYamlError(max(1, line), cause)

@@ -37,6 +37,9 @@ USE, OTHER = "We use Postgres for billing.", "We use MySQL for billing."
         "- ❌ Use MySQL for billing",
         "The area is $a^2$.",
         "Choose n = 4 for the proof.",
+        "- follows from:: [[Owls cannot turn their eyes]]",
+        "**Up:** [[Birds]], [[Owls hunt at night]] #seed",
+        "Next: [Owls hunt at night](owls.md)",
         "**Lemma 2.1.3 (Pumping)**",
         "Dulu kita pakai MySQL untuk billing.",
         "Mungkin kita pakai MySQL untuk billing.",
@@ -180,6 +183,13 @@ def test_a_long_note_is_read_only_for_its_lead_or_its_rule_lines(path, text, is_
 def test_each_note_fills_in_its_own_fields():
     text = "- Source page: https://example.org/{0}\n- Running time: {0} minutes"
     assert disputes_in({"Bread.md": text.format(40), "Soup.md": text.format(25)}) == []
+
+
+@pytest.mark.parametrize(
+    "text", ["Search indexer owner: [[Paloma]]", "Decision: [[Order status page]] runs on Fly.io"]
+)
+def test_a_field_may_link_to_what_it_names(text):
+    assert claims(text)
 
 
 def test_a_numbered_label_is_no_version():

@@ -91,6 +91,7 @@ AGREEMENTS = [
     ("Use Postgres for full text search.", "MySQL has full text search."),
     ("We can print labels instead of stickers.", "We print stickers."),
     ("Redis won't let you do that.", "Redis has many commands."),
+    ("The scores are ranked in Tallyho.", "The scores are ranked in a clever way."),
     ("Ines is my friend.", "Karl is my friend."),
     ("Noa prefers tea to coffee.", "Noa would rather have tea than coffee."),
     ("The lift holds up to 8 people.", "The lift holds at most 8 people."),
@@ -210,6 +211,49 @@ def test_two_named_things_may_each_have_their_own_value():
     assert kinds(*trials, names=("Acme", "Meeting notes")) == {"revision"}
 
 
+@pytest.mark.parametrize(
+    ("names", "a", "b"),
+    [
+        (("Short", "Long"), "Range is 16 binary digits.", "Range is 64 binary digits."),
+        (
+            ("Hild", "Osric"),
+            "- planning to open cider stall in [[Marlow]] with [[Osric]]",
+            "- planning to open cider stall in [[Marlow]] with [[Hild]]",
+        ),
+        (
+            ("Jarred Sparks", "Jarred Ashes"),
+            "Soothes burns, capable of waking sleepless ghouls.",
+            "Not capable of waking sleepless ghouls.",
+        ),
+        (
+            ("2026-02-03-Why-tall-rye-bends-in-wet-clay", "2026-02-03-Six-ways-to-dry-malt-barley"),
+            "The method needs 3 spare oak barrels.",
+            "The method needs 5 spare oak barrels.",
+        ),
+    ],
+)
+def test_a_line_that_names_no_subject_is_about_the_thing_that_its_note_is_named_for(names, a, b):
+    assert kinds(a, b, names=names) == set()
+    assert kinds(a, f"# {names[0]}\n\n{b}", names=(names[0], "x"))
+
+
+def test_a_memory_is_named_for_a_topic_and_not_for_a_thing():
+    pair = "Builds keep 3 debug archives.", "Builds keep 5 debug archives."
+    assert kinds(*pair, names=("pipeline", "disk")) == set()
+    assert kinds(*pair, names=("memory/pipeline", "memory/disk")) == {"revision"}
+
+
+def test_a_subject_of_its_own_is_the_same_in_any_note():
+    pair = "The harbour ferry carries 30 bicycles.", "The harbour ferry carries 50 bicycles."
+    assert kinds(*pair, names=("Marlow", "Cycling")) == {"revision"}
+
+
+@pytest.mark.parametrize("byline", ["Harbour Gazette Mar 0{},", "Sari Wulandari {} Maret"])
+def test_each_article_has_its_own_byline(byline):
+    names = "Why the tide turns", "Reading list"
+    assert kinds(byline.format(4), byline.format(9), names=names) == set()
+
+
 def test_file_names_tell_apart_notes_from_one_template():
     a, b = (f"# Profile\n\nShoe size: {size}" for size in (38, 44))
     assert kinds(a, b, names=("Nora Vance", "Theo Marsh")) == set()
@@ -235,4 +279,7 @@ def test_a_full_key_needs_no_title():
 def test_a_step_belongs_to_its_own_recipe():
     steps = "Heat the oven to 180°C.", "Heat the oven to 220°C."
     assert kinds(*steps, names=("Pie with leeks", "Bread from rye")) == set()
+    ways = "Brush the cold crust with milk.", "Brush the cold crust with egg."
+    assert kinds(*ways, names=("Pie recipe", "Tart recipe")) == set()
+    assert kinds(*ways, names=("Pie recipe", "Meeting notes")) == {"option-group"}
     assert kinds(*(f"# Leek pie\n\n{step}" for step in steps)) == {"revision"}

@@ -177,7 +177,7 @@ def _claims(
         section = Section((*section.headings, label), section.scope)
     if any(heading.unasserted for heading in section.headings):
         return []
-    claims = (_claim(clause, section, source, lexicon) for clause in sentence.clauses)
+    claims = (_claim(c, section, source, lexicon) for c in sentence.clauses if not c.too_complex)
     denied = (phrase for c in sentence.clauses if c.negated for phrase in c.phrases)
     refused = tuple(f"{REFUSED}{w.term}" for phrase in denied for w in phrase.words if w.groups)
     return [_refusing(claim, refused) if refused else claim for claim in claims if claim]
@@ -204,8 +204,6 @@ def _object_value(text: str, lexicon: Lexicon) -> str:
 
 
 def _claim(clause: Clause, section: Section, source: Source, lexicon: Lexicon) -> Claim | None:
-    if clause.too_complex:
-        return None
     wording = Wording(clause, section, lexicon)
     if len(wording.own) > _MAX_TERMS or _has_no_subject(wording):
         return None
@@ -237,8 +235,6 @@ def _context(wording: Wording) -> Terms:
         context += map(wording.concepts.term, value.replace(EITHER, " ").split())
     if wording.clause.verb and wording.clause.verb.term in wording.concepts.sending:
         context += wording.concepts.sending
-    if wording.clause.phrase("in", "at"):
-        context += wording.concepts.places
     for word in wording.words:
         for group in word.groups:
             context += (f"group={group}", *wording.lexicon.group_terms[group])
@@ -247,10 +243,8 @@ def _context(wording: Wording) -> Terms:
     return sorted_terms(context)
 
 
-def _longest(terms: Collection[str], count: int) -> Collection[str]:
+def _longest(terms: Collection[str], count: int) -> list[str]:
     """Return the longest terms, as a guess at the rarest. Real counts would shift with any edit."""
-    if len(terms) <= count:
-        return terms
     return sorted(terms, key=lambda term: ("=" in term, -len(term), term))[:count]
 
 
@@ -333,16 +327,21 @@ def _with_stands_alone(wording: Wording, position: Position) -> Position:
     if chooses and wording.object and any(word.groups for word in wording.object.words):
         return position  # a listed option is the same thing in every note
     is_step = clause.agent == "order" and not (_is_rule(clause) or clause.revising)
-    if is_step and title.subject and position.question.startswith(_SINGLE_VALUED):
-        return position._replace(stands_alone=False)  # each recipe has its own amounts and ways
+    if is_step and title.subject and position.question.startswith(AMOUNT):
+        return position._replace(stands_alone=False)  # each recipe has its own amounts
     words = _words_that_identify(wording, position)
     names_title = not wording.needs_title and not set(title.subject).isdisjoint(wording.own)
     needed = _WORDS_UNDER_A_THING if title.entity and not names_title else _WORDS_UNDER_A_TOPIC
     if words < (_WORDS_UNDER_A_TOPIC if position.question.startswith(AMOUNT) else needed):
         return position._replace(stands_alone=False)
-    if words < needed or (clause.agent == "you" and title.entity):
-        # "The trial lasts 10 days" in the note "Acme" is not compared with a note on another name.
-        thing = "subject of the note", " ".join(title.subject)
+    subject = wording.subject  # "the job queue" and "night trains" say which, unlike "limit"
+    definite = subject and (subject.determiner == "the" or clause.head(subject).form == "third")
+    own = subject and (subject.named or (definite and len(subject.words) > 1))
+    describes = title.thing and not (own or names_title or _is_rule(clause) or clause.revising)
+    instructs = is_step and title.subject and position.question == CHOICE
+    if describes or instructs or words < needed or (clause.agent == "you" and title.entity):
+        # "The trial lasts 10 days" in the note "Acme" is not compared with a note on another thing.
+        thing = "subject of the note", " ".join(title.subject) or title.name
         return position._replace(scope=(*position.scope, thing))
     return position
 

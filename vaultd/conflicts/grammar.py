@@ -97,7 +97,7 @@ class Clause:
     too_complex: bool = False  # too complex, or too much like advice, to make a claim from
     decided: bool = False  # says "chose" or "agreed to"
     preferring: bool = False  # says "prefer", alone or before another verb
-    keyed: bool = False  # written as "key: value"
+    keyed: bool = False  # written as "key: value", or with no verb, as in "Rent £900" or a byline
     head_first: bool = False  # its language puts a noun before its modifiers
 
     @property
@@ -172,7 +172,8 @@ def _read_bare_verb(opening: Token, rest: list[Token], clause: Clause) -> None:
         clause.agent = "we"
     elif not (clause.passive or clause.past or clause.copula):
         worded = opening.form in ("base", "") and opening.role == "word"
-        if worded or opening.role in ("not", "must") or opening.text == "do":
+        orders = opening.role in ("not", "must") and opening.text != "not"  # "Not for sale"
+        if worded or orders or opening.text == "do":
             clause.agent = "order"
 
 
@@ -486,6 +487,7 @@ def _read_fragment(tokens: list[Token], clause: Clause, language: Language) -> N
         clause.verb, clause.agent = _USE, "order"
     else:
         start = _value_start(tokens, language)
+        clause.keyed = start > 0 and (tokens[start].unit == "date" or not language.verbless)
         if not start and language.verbless and len(tokens) > 1:
             start = _predicate_start(tokens, clause, language)
     while start and tokens[start - 1].role == "prep":

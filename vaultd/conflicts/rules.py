@@ -34,6 +34,7 @@ _UNSAID = ("aside", "old", "than")
 _ACTING = ("own", "supply", "means", "plain", "handle", "use", "choose")  # classes of verb
 _NOT_CHOOSING = ("verb", "supply", "allow", "step", "many")
 _CALENDAR = ("clock", "weekday", "date", "period", "day of month")
+_PLACES = ("environment", "platform", "tier")  # the scopes in which an exception may hold
 _WEEKLY = "period=604800"
 _MAX_EXTRA_DETAIL = 2
 _MAX_OPTION_WORDS = 4
@@ -63,7 +64,8 @@ class Wording:
         self.own = self.key_terms(self.said) + [self.verb] * bool(self.verb)
         self.needs_title = self._needs_title()
         # "Search service owner: Sam" can be disputed by a sentence that lacks the note's title.
-        self.full_key = clause.keyed and len(self.key_terms(takewhile(_is_key, self.said))) > 1
+        key = takewhile(lambda phrase: phrase.part in ("subject", "for", "of"), self.said)
+        self.full_key = clause.keyed and len(self.key_terms(key)) > 1
         # The subject that the sentence leaves to its note.
         subjects = (heading.subject for heading in section.headings if heading.subject)
         self.implied = next(subjects, ()) if self.needs_title and not self.full_key else ()
@@ -123,10 +125,6 @@ class Wording:
             measured = any(word.unit for word in self.words[len(subject.words) :])
             return not (measured and len(subject.words) > 1)
         return any(word.term == "it" for word in self.words)
-
-
-def _is_key(phrase: Phrase) -> bool:
-    return phrase.part in ("subject", "for", "of")
 
 
 def sorted_terms(*terms: Iterable[str]) -> tuple[str, ...]:
@@ -216,11 +214,11 @@ def _denial(wording: Wording, phrases: list[Phrase]) -> Iterator[Position]:
 
 def _affirmation(wording: Wording, phrases: list[Phrase]) -> Iterator[Position]:
     """Yield the position of an affirmation. A denial must mention its subject, not every detail."""
-    clause = wording.clause
+    clause, scopes = wording.clause, wording.concepts.scopes
     if not wording.own or (clause.is_fragment and len(phrases) < 2 and not clause.head_first):
         return
     own = [*wording.key_terms(phrases), wording.verb]
-    core = [term for term in own if clause.is_fragment or _is_place(wording, term)]
+    core = [t for t in own if clause.is_fragment or scopes.get(t, ("",))[0] in _PLACES]
     core += [wording.verb] if wording.verb_class != "means" else []
     for phrase in phrases:
         core += _narrowing_terms(wording, phrase)
@@ -228,11 +226,6 @@ def _affirmation(wording: Wording, phrases: list[Phrase]) -> Iterator[Position]:
     scope += (("extent", "some"),) * clause.partial
     detail = sorted_terms(term for term in own if "=" not in term)
     yield Position(POLARITY, sorted_terms(core, wording.implied), YES, "", scope, detail)
-
-
-def _is_place(wording: Wording, term: str) -> bool:
-    """Whether a term names an environment or platform, where an exception may hold."""
-    return wording.concepts.scopes.get(term, ("",))[0] in ("environment", "platform", "tier")
 
 
 def _narrowing_terms(wording: Wording, phrase: Phrase) -> list[str]:
@@ -268,10 +261,8 @@ def _antonyms(wording: Wording) -> Iterator[Position]:
             if (exhaustive or not clause.negated) and not words.keys() >= set(pair):
                 answer = pair[pair.index(term) ^ clause.negated]
                 label = f"not {words[term]}" if clause.negated else words[term]
-                question, terms = (
-                    f"{_ANTONYM} {'/'.join(pair)}",
-                    sorted_terms(rest, wording.implied),
-                )
+                question = f"{_ANTONYM} {'/'.join(pair)}"
+                terms = sorted_terms(rest, wording.implied)
                 yield Position(question, terms, answer, label, _role_scope(wording))
 
 
@@ -363,15 +354,13 @@ def _ranking(wording: Wording) -> Iterator[Position]:
 
 def _listed_choice(wording: Wording, phrase: Phrase, option: Token) -> Iterator[Position]:
     purpose = _purpose(wording, phrase)
-    # Two options for where a thing is stored are rivals, even from different groups.
-    kept = wording.verb == "store" and phrase.part == "in" and bool(purpose)
     for group in option.groups:
         names = wording.lexicon.group_terms[group]
         terms = [term for term in purpose if term not in names]
         if not purpose:
             terms = wording.nearest_subject(names | {option.term})
         terms += [term for term in wording.implied if term not in names and term != option.term]
-        scope = (("group", group),) * (not kept) + _verb_scope(wording)
+        scope = (("group", group), *_verb_scope(wording))
         scope += (("way", _way(phrase.part)),) * (phrase.part in _MEANS)
         details = _change_details(wording)
         required = [sorted_terms(terms or [f"group={group}"])]
@@ -494,8 +483,9 @@ def _slot_of(wording: Wording, phrase: Phrase) -> str:
         return _subject_slot(wording, phrase)
     if phrase.part == "object":
         return _object_slot(wording, phrase)
-    if phrase.part not in _MEANS or not clause.has_verb:
-        return ""
+    vague = phrase.determiner == "a" and clause.head(phrase).term in wording.concepts.light
+    if vague or phrase.part not in _MEANS or not clause.has_verb:
+        return ""  # "in a similar way" names no option
     if wording.object and (wording.verb_class in CHOOSING or clause.copula):
         return ""  # "use X in tests" and "is slow on phones" say where, not what
     if clause.copula and phrase.part == "to":

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from vaultd.conflicts.grammar import CHOOSING
 from vaultd.conflicts.model import EITHER, Scope
 from vaultd.conflicts.quantities import is_year
+from vaultd.conflicts.statements import is_instructions, is_memory
 from vaultd.conflicts.words import Language, Lexicon, Token, scope_words, split_words, tokenize
 from vaultd.notes.model import Note
 from vaultd.text.languages import meanings
@@ -91,6 +92,7 @@ class Heading(NamedTuple):
     name: str = ""  # its words as written, less "guide" and the like
     series: Scope = ()  # its day, or its number in a series such as "Sprint 12"
     unasserted: bool = False  # what stands under it is not asserted
+    thing: bool = False  # it names a person, an item or an article, even with a date or many words
 
 
 class Section(NamedTuple):
@@ -116,11 +118,11 @@ def read_heading(text: str, language: Language, lexicon: Lexicon) -> Heading:
         del content[0]
     nouns = [t for t in content if t.term not in concepts.scopes and t.unit not in _CALENDAR]
     named = [token for token in nouns if token.term not in concepts.aspects]
-    if day or _is_occasion(tokens, language):
-        named = []
+    is_occasion = _is_occasion(tokens, language)
+    thing = 0 < len(named) == len(nouns) and not is_occasion  # "Backup guide" names a topic
+    named = [] if day or is_occasion else named
     subject = tuple({token.term: None for token in named if token.term not in concepts.light})
-    if len(subject) > _MAX_NAME_WORDS:
-        subject = ()
+    subject = subject if len(subject) <= _MAX_NAME_WORDS else ()
     name = " ".join(token.text for token in tokens if token.term not in concepts.aspects)
     label = " ".join(word for word in lower if word[0].isalpha())
     doubting = any(token.role in ("hedge", "report", "history", "formerly") for token in tokens)
@@ -134,6 +136,7 @@ def read_heading(text: str, language: Language, lexicon: Lexicon) -> Heading:
         scope=named_scope((token.term for token in content), concepts.scopes),
         series=(("day", day),) if day else _series(content),
         unasserted=doubting or label in listed("grammar", "void labels"),
+        thing=thing,
     )
 
 
@@ -175,6 +178,8 @@ def note_section(note: Note, language: Language, lexicon: Lexicon) -> Section:
     title = read_heading(folders[-1] if fronts_folder else note.title, language, lexicon)
     if note.title.lower() in listed("grammar", "plain titles"):
         title = title._replace(unasserted=False)
+    if is_memory(note) or is_instructions(note.path):  # an agent names these for a topic
+        title = title._replace(thing=False)
     dated = note.properties["date"].values if "date" in note.properties else ()
     if day := day_in(name) or day_in("" if title.subject else " ".join(dated)):
         title = title._replace(series=(("day", day),))

@@ -132,7 +132,7 @@ def _asserted_clauses(
         if not roles.isdisjoint(("report", "hedge", "?")):
             break
         clause = parse_clause(piece.tokens, roles, language)
-        clause.keyed = keyed and not piece.joint
+        clause.keyed |= keyed and not piece.joint
         if previous:
             _inherit(clause, previous, piece)
         previous = clause

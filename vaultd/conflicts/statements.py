@@ -37,6 +37,10 @@ _INDEX_ENTRY = re.compile(
     r"\**(?:(?:\[\[[^\[\]]*\]\]|\[[^\[\]]*\]\([^()]*\))\** ?[-–—:]"
     r"|\[(?:[^\s\[\]]+ ){2}[^\[\]]*\]\(https?:)"
 )
+# A field whose links include one with a long title, which would read as a sentence.
+_TITLE_FIELD = re.compile(
+    r"[^:\n]{1,50}::?\**(?: \[\[[^\[\]]*\]\],?)*? \[\[?(?:[^\s\[\]]+ ){2}[^\[\]]*\](?!\]? \w)"
+)
 _CROSSES = ("❌", "✗", "✘", "🚫", "⛔")
 
 
@@ -47,7 +51,7 @@ class Statement(NamedTuple):
     quote: str  # as a finding shows it
     label: str  # what stands before its colon, a cell's row and column, or the comment above code
     text: str  # the rest
-    sentence: str = ""  # the whole, with inline code marked; empty for a cell or code
+    sentence: str = ""  # the whole, with inline code marked; empty if it makes no claim
     code: bool = False
 
 
@@ -67,18 +71,22 @@ def statements(note: Note, passage: Passage) -> Iterator[Statement]:
 
 def headings_above(note: Note, passage: Passage) -> tuple[str, ...]:
     """Return a passage's headings and the lead-in of its list, without the note's title."""
-    return tuple(h for h in (*passage.headings, _lead_in(passage)) if h and h != note.title)
+    lead_in = _last_phrase(passage.lead[-200:]) if passage.kind == "item" else ""
+    return tuple(h for h in (*passage.headings, lead_in) if h and h != note.title)
 
 
 def remembered_passages(note: Note) -> Sequence[Passage]:
     """Return the whole of a short note, or the lead statement of an agent's longer memory file."""
     if sum(len(passage.text) for passage in note.passages) <= _SHORT_NOTE_CHARS:
         return note.passages
+    return [p for p in note.passages if p.kind != "heading"][:1] if is_memory(note) else ()
+
+
+def is_memory(note: Note) -> bool:
+    """Whether a note is an agent's memory file, going by its frontmatter or its folder."""
     types = note.properties["type"].values if "type" in note.properties else ()
     typed = "description" in note.properties and not _MEMORY_TYPES.isdisjoint(types)
-    if typed or not _MEMORY_FOLDERS.isdisjoint(note.path.lower().split("/")[:-1]):
-        return [passage for passage in note.passages if passage.kind != "heading"][:1]
-    return ()
+    return typed or not _MEMORY_FOLDERS.isdisjoint(note.path.lower().split("/")[:-1])
 
 
 def is_long_prose(passage: Passage) -> bool:
@@ -95,10 +103,6 @@ def is_instructions(path: str) -> bool:
 def unmarked(text: str) -> str:
     """Remove the marks around inline code."""
     return text.replace(CODE_START, "").replace(CODE_END, "")
-
-
-def _lead_in(passage: Passage) -> str:
-    return _last_phrase(passage.lead[-200:]) if passage.kind == "item" and passage.lead else ""
 
 
 @lru_cache(maxsize=64)
@@ -160,5 +164,6 @@ def _sentences(passage: Passage, muted: frozenset[int]) -> Iterator[Statement]:
             first = line + text.count("\n", 0, offset)
             is_muted = not muted.isdisjoint(range(first, first + written.count("\n") + 1))
             if not (is_muted or _FORMULA.search(quote)):
-                yield Statement(first, quote, label, body, written.replace(":: ", ": "))
+                sentence = "" if _TITLE_FIELD.match(part) else written.replace(":: ", ": ")
+                yield Statement(first, quote, label, body, sentence)
         line += part.count("\n") + 1

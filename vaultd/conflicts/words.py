@@ -93,7 +93,6 @@ class Concepts:
         self.occasions = self._terms(english, "occasions")
         self.aspects = self._terms(english, "aspects")
         self.prices = self._terms(english, "prices")
-        self.places = self._terms(english, "places")
         self.turning = self._terms(english, "turning")
         self.means = self._classes(english, "alike means")
         self.sending = {term for term, kind in self.means.items() if kind == "send"}

@@ -86,6 +86,11 @@ def is_visible(path: str) -> bool:
     return path in INBOXES or is_ask(path) or is_reply(path) or is_verdict(path)
 
 
+def is_in_a_dependency(path: str) -> bool:
+    """Whether a file came with an installed package, and so is nobody's note."""
+    return "/node_modules/" in f"/{path}" or "/site-packages/" in path
+
+
 def folder_of(path: str) -> str:
     return path.rpartition("/")[0]
 

@@ -105,3 +105,8 @@ def test_a_link_that_fits_several_files_is_to_no_unwritten_note(make_vault):
     root = make_vault({"A.md": "[[green tea]]", "a/green-tea.md": "", "b/green-tea.md": ""})
     Vault(root).reindex()
     assert "> Give each the path of the one it means." in report(root, "broken-links")
+
+
+def test_a_block_id_may_follow_math(make_vault):
+    root = make_vault({"A.md": "[[#^rule]]\n\n- Product\n\t$$(f\n\tg)'$$ ^rule\n"})
+    assert found(root, "broken-block") == []

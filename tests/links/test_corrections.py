@@ -71,6 +71,9 @@ def test_a_broken_link_may_mean_any_file_of_its_name(make_vault):
         ("[[Forum]]", "Form.md"),
         ("[[Solar wind]]", "Solar mind.md"),
         ("[[机器学习]]", "机器学者.md"),
+        ("[[Old/Next.js.md]]", "next.js"),
+        ("[[SUMS]]", "files/SUMS"),
+        ("[[Old/Security]]", "app/node_modules/jar/Security.md"),
         ("[[Harbour]]", "harbour.png"),
         ("[[Meetings/2024-05-01]]", "Days/2024-05-01.md"),
         ("[[Tests]]", "test.pdf"),
@@ -109,8 +112,9 @@ def test_a_file_whose_title_is_its_name_is_still_the_only_one(make_vault, vaultd
 def test_only_other_punctuation_makes_a_like_name_sure(make_vault, vaultd, link, name, is_sure):
     root = make_vault({"Home.md": f"[[{link}]]\n", f"{name}.md": ""})
     [broken] = [f for f in Vault(root).findings() if f.kind == "broken-link"]
-    assert broken.message.endswith(f"did you mean [[{name}]]?")
-    assert (f"+[[{name}]]" in vaultd("fix", root).out) == is_sure
+    meant = f"[[{name}|{link}]]" if is_sure else f"[[{name}]]"
+    assert broken.message.endswith(f"did you mean {meant}?")
+    assert (f"+{meant}" in vaultd("fix", root).out) == is_sure
 
 
 def test_punctuation_is_not_repaired_if_another_file_fits_too(make_vault, vaultd):
@@ -155,3 +159,21 @@ def test_a_source_is_no_sure_repair_if_a_page_has_more_of_the_path(
 ):
     root = make_vault({"wiki/A.md": "[[raw/kilns/List]]\n", "raw/glazes/List.md": "", page: ""})
     assert ("+[[raw/glazes/List]]" in vaultd("fix", root).out) == is_sure
+
+
+def test_a_title_with_a_slash_is_not_repaired_to_its_last_word(make_vault, vaultd):
+    root = make_vault({"Home.md": "[[acme/kiln]]\n", "tools/kiln.md": ""})
+    assert "+[[tools/kiln]]" in vaultd("fix", root).out
+    write(root / "repos/first.md", "# acme/kiln")
+    [broken] = [f for f in Vault(root).findings() if f.kind == "broken-link"]
+    assert broken.message.endswith("did you mean [[repos/first]]?")
+    assert vaultd("fix", root).out == ""
+
+
+def test_a_path_that_may_work_elsewhere_is_not_repaired_by_an_alias(make_vault, vaultd):
+    files = {"Home.md": "[a](/net/dns.md)\n", "Names.md": "---\naliases: dns\n---\n"}
+    assert vaultd("fix", make_vault(files)).out == ""
+
+
+def test_an_installed_package_raises_nothing(make_vault):
+    assert found(make_vault({"app/node_modules/jar/README.md": "[a](#b) [[c]]"})) == []

@@ -103,7 +103,8 @@ class Config:
 
     def leaves_alone(self, path: str) -> bool:
         """Whether a file raises no findings because of where it is."""
-        return self.is_source(path) or self.is_wiki_log(path) or bool(self.excludes(path))
+        is_anothers = self.is_source(path) or layout.is_in_a_dependency(path)
+        return is_anothers or self.is_wiki_log(path) or bool(self.excludes(path))
 
     def agent_of(self, path: str) -> str:
         """Return the agent whose notebook holds `path`, if any."""

@@ -144,7 +144,7 @@ class _Planner:
     def _find_file(self, source: str, link: Link, opened: Opened) -> Iterator[Repair | Doubt]:
         moved = self._past.of_link(source, link)
         hint = self._corrector.for_file(source, link, opened)
-        shown = link.path if hint and hint.is_by_alias else None  # the name it was meant to show
+        shown = hint.shown if hint and hint.sure else None
         is_unmoved = not any(meaning.moves for meaning in moved)  # found by Obsidian's rules alone
         if is_unmoved or (shown and not any(meaning.is_sure for meaning in moved)):
             moved = []

@@ -214,8 +214,9 @@ def _compare(config: Config, bucket: str, items: list[Item]) -> Iterator[Record]
         related = tuple(Place(path, 1, "") for path in others)
         message = f"nearly the same as {listing(others)}"
         own, other = differing_starts(first, others[0])
-        cause = f"in {own}/ are nearly the same as notes in {other}/" if own != other else ""
-        detail = Detail(first, cause=cause, remedy="If one folder is a copy, keep only one.")
+        here, there = (f"in {folder}/" if folder else "higher up" for folder in (own, other))
+        cause = f"{here} are nearly the same as notes {there}" if own != other else ""
+        detail = Detail(first, cause=cause, remedy="If they are copies, keep one of each.")
         place = Place(first, 1, "")
         for record in raised(config, DUPLICATE, place, message, bucket, related, detail):
             is_a_copy = any(_is_a_copy(prints[first], prints[path]) for path in others)

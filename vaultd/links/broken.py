@@ -10,8 +10,8 @@ from typing import NamedTuple
 from vaultd import layout
 from vaultd.links import backlinks, stored, targets
 from vaultd.links.anchors import is_footnote
-from vaultd.links.chapters import chapter_of, is_daily, is_unwritten
-from vaultd.links.corrections import Cause, Correction, Corrector, differing_starts
+from vaultd.links.chapters import chapter_of, is_unwritten, period_of
+from vaultd.links.corrections import Cause, Correction, Corrector, differing_starts, may_be_a_title
 from vaultd.links.kinds import (
     AMBIGUOUS_LINK,
     BROKEN,
@@ -99,7 +99,7 @@ def _affected(
         )
     )
     names = touched.names.union(
-        *(targets.missing_spelled_like(catalog, text) for text in respelled)
+        *(map(lookup_name, targets.missing_spelled_like(catalog, text)) for text in respelled)
     )
     if catalog.config.coverage.github:
         names.update(_affected_in_repository(catalog, touched))
@@ -109,7 +109,7 @@ def _affected(
         sql = "SELECT source, name FROM edges WHERE resolved = 0 AND instr(target, '/')"
         affected.update(catalog.run(sql))
     if touched.new_day:  # a daily note may have become a record
-        for path in filter(is_daily, findings.files_in(catalog, BROKEN_LINK.report)):
+        for path in filter(period_of, findings.files_in(catalog, BROKEN_LINK.report)):
             affected.update(catalog.run(f"{select} WHERE source = ?", path))
     for name in names:
         affected.update(catalog.run(f"{select} WHERE name = ?", name))
@@ -193,6 +193,8 @@ class _Checker:
         link, target = at.link, opened.target
         if target is None:
             self.note_missing(at.name)
+            if may_be_a_title(link):
+                self.note_missing(fold(link.path))
             hint = None if link.commented else self.corrector.for_file(at.source, link, opened)
             if not link.commented:
                 meant = self.corrector.could_mean(at.source, link) | {hint.target if hint else ""}

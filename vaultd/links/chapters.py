@@ -10,7 +10,7 @@ from vaultd.config.settings import Config
 from vaultd.links.corrections import ADDRESSES, ATTACHMENTS, RESTORE_THE_FOLDER, Cause, Correction
 from vaultd.links.kinds import BROKEN_LINK, EXAMPLE, FOLDER, PAST, PASTED, REPAIRS, SURE, WANTED
 from vaultd.links.orphans import FOR_AGENTS
-from vaultd.links.resolve import lookup_name
+from vaultd.links.resolve import is_address, lookup_name
 from vaultd.model import Kind
 from vaultd.notes.model import ATTACHMENT_EXTENSION, Link
 from vaultd.store.catalog import Catalog
@@ -19,6 +19,7 @@ from vaultd.text.dates import days_since, is_period, last_day_of
 _DAYS_OF_EDITING = 30  # after which a daily note is a record
 _OF_A_REPOSITORY = ("readme", "license", "licence", "contributing", "code_of_conduct", "authors")
 _EXTENSION = re.compile(r"\.[a-zA-Z]\w{0,4}\Z")
+_ENDS_IN_A_DAY = re.compile(r"(?:19|20)\d\d-\d\d-\d\d\Z")
 _IN_AN_ARCHIVE = re.compile(r"(?:^|/)[\W\d_]*archives?/", re.IGNORECASE)
 _IN_TEMPLATES = re.compile(r"(?:^|/)[\W\d_]*templates?/", re.IGNORECASE)
 
@@ -43,6 +44,8 @@ def chapter_of(
     is_wanted = is_lost and (is_unwritten(config, link, cause) or _is_a_bare_name(config, link))
     if is_wanted and not (is_past and config.wiki):
         return EXAMPLE if _gives_examples(config, source) else WANTED
+    if _IN_TEMPLATES.search(source) and (config.wiki or not config.coverage.github):
+        return EXAMPLE
     if is_past:
         return PAST
     if cause != ADDRESSES and _is_pasted(config, source, link):
@@ -52,9 +55,10 @@ def chapter_of(
     return REPAIRS if hint and kind is BROKEN_LINK else kind.name
 
 
-def is_daily(path: str) -> bool:
-    """Whether a note is named for a day, or for a week, month or year."""
-    return is_period(layout.stem(path))
+def period_of(path: str) -> str:
+    """Return the day, week, month or year that a note is named for, or the day its name ends in."""
+    name = layout.stem(path)
+    return name if is_period(name) else "".join(_ENDS_IN_A_DAY.findall(name))
 
 
 def _is_a_bare_name(config: Config, link: Link) -> bool:
@@ -74,7 +78,8 @@ def _is_a_record(path: str, today: date) -> bool:
     """Whether a note says what was true once: in an archive, a changelog or a day now past."""
     if layout.is_changelog(path) or _IN_AN_ARCHIVE.search(path):
         return True
-    return is_daily(path) and days_since(last_day_of(layout.stem(path)), today) > _DAYS_OF_EDITING
+    period = period_of(path)
+    return bool(period) and days_since(last_day_of(period), today) > _DAYS_OF_EDITING
 
 
 def _is_pasted(config: Config, source: str, link: Link) -> bool:
@@ -83,7 +88,9 @@ def _is_pasted(config: Config, source: str, link: Link) -> bool:
     if link.style != "markdown" or is_in_a_repository:
         return False
     is_in_a_package = "/" in source and lookup_name(source) in _OF_A_REPOSITORY
-    if is_in_a_package or lookup_name(link.path) in _OF_A_REPOSITORY or link.path.startswith("/"):
+    if is_in_a_package or lookup_name(link.path) in _OF_A_REPOSITORY:
+        return True
+    if link.path.startswith("/") and is_address(link.path):
         return True
     if not link.path:  # a web page's anchor has no spaces
         return " " not in link.fragment and not link.fragment.startswith("^")

@@ -25,6 +25,7 @@ from vaultd.text.dates import is_period
 _MOST_SEGMENTS = 8
 _ACRONYM = re.compile(r"\b[A-Z]{2,5}\b")  # in which one letter makes another name, not a typo
 _IN_A_HIDDEN_FOLDER = re.compile(r"(?:^|/)\.[^./][^/]*/")
+_SCHEME = re.compile(r"https?:?//")
 _HOST = re.compile(r"(?:[\w-]+\.)+(?:com|org|net|edu|gov|io)(?:/|$)")
 RESTORE_THE_FOLDER = "Restore the folder, or point each link at where its file went."
 _RUN_FIX = "`vaultd fix` prints a diff that repairs them."
@@ -52,7 +53,7 @@ _HIDDEN = Cause(
     "lead into hidden folders",
     "Obsidian opens nothing in a folder whose name starts with a dot. Write the path as code.",
 )
-ADDRESSES = Cause("are web addresses with no scheme", "Put `https://` before each address.")
+ADDRESSES = Cause("take a web address for a file", "Write each as `[text](https://example.org)`.")
 _NEARLY = Cause("are spelled almost like a file's name", "Correct each, if that file is meant.")
 _ALIASES = Cause("name a note by its alias, which opens nothing", _RUN_FIX)
 _MISSPELLED = Cause("spell a path in a way that opens nothing where it is published", _RUN_FIX)
@@ -67,7 +68,7 @@ class Correction(NamedTuple):
     link: str  # the corrected link, whole
     sure: bool  # no other reading is as good, so it may be applied unseen
     cause: Cause = Cause()
-    is_by_alias: bool = False
+    shown: str | None = None  # the text that the link is given, so that its line reads the same
 
 
 class Corrector:
@@ -89,27 +90,36 @@ class Corrector:
         sought = opened.sought
         if sought is not None and (namesakes := self._namesakes(sought, opened.meant)):
             return self._for_namesake(source, link, opened, namesakes)
-        name = lookup_name(link.path)
         matches = self._plausible(source, link)
         if not (best := self._likeliest(matches, source, link)):
             return None
-        by_alias = best.via == "alias" and not best.distance
-        corrected = self.retarget(source, link, best.path, link.path if by_alias else None)
-        if corrected in ("", link.raw):
+        if best.spelling != lookup_name(link.path) or best.via != "name":
+            return self._for_other_name(source, link, best, matches)
+        if (corrected := self.retarget(source, link, best.path)) in ("", link.raw):
             return None
-        has_no_rival = all(m.path == best.path or m.distance for m in matches)
-        if by_alias and has_no_rival:
-            return Correction(best.path, corrected, True, _ALIASES, is_by_alias=True)
-        if lookup_name(best.path) != name:
-            is_in_place = _shared_folders(link, best.path) == len(_folders_named(link.path))
-            is_alike = differs_in_punctuation(name, lookup_name(best.path))
-            if has_no_rival and is_in_place and is_alike:
-                return Correction(best.path, corrected, True, _PUNCTUATION)
-            return Correction(best.path, corrected, False, _NEARLY)
         sure = sought is None and self._has_the_rest(link, best.path)
         sure = sure and self._is_the_only(link, best.path, matches)
         looked_at = joined(layout.folder_of(source), link.path).removeprefix("/")
         return Correction(best.path, corrected, sure, _misplaced(looked_at, best.path, sure=sure))
+
+    def _for_other_name(
+        self, source: str, link: Link, best: Match, matches: list[Match]
+    ) -> Correction | None:
+        """Suggest a file by its alias or title, or by a name that is spelled like the link's."""
+        name, folders = lookup_name(link.path), _folders_named(link.path)
+        is_in_place = _shared_folders(link, best.path) == len(folders)
+        is_by_alias = best[:2] == (0, "alias") and (is_in_place or link.style == "wiki")
+        is_restyled = is_in_place and differs_in_punctuation(name, lookup_name(best.path))
+        # The line should go on reading as it did.
+        is_read = link.style == "wiki" and not link.raw.startswith("!")
+        shown = layout.file_name(link.path) if is_by_alias or (is_restyled and is_read) else None
+        if (corrected := self.retarget(source, link, best.path, shown)) in ("", link.raw):
+            return None
+        has_no_rival = all(match.path == best.path or match.distance for match in matches)
+        if has_no_rival and (is_by_alias or is_restyled):
+            cause = _ALIASES if is_by_alias else _PUNCTUATION
+            return Correction(best.path, corrected, True, cause, shown)
+        return Correction(best.path, corrected, False, _NEARLY, shown)
 
     def _for_namesake(
         self, source: str, link: Link, opened: Opened, namesakes: list[str]
@@ -148,7 +158,7 @@ class Corrector:
         """Return the cause that a link with no correction may share. `target` is what it opens."""
         if target:
             return _missing_part(link, target)
-        if link.style == "markdown" and _HOST.match(link.path):
+        if _SCHEME.match(link.path) or (link.style == "markdown" and _HOST.match(link.path)):
             return ADDRESSES
         if not self._resolver.coverage.github and _IN_A_HIDDEN_FOLDER.search(link.path):
             return _HIDDEN
@@ -161,7 +171,7 @@ class Corrector:
         if self.could_mean(source, link):
             return _SEVERAL
         # A repository's links break one by one. Elsewhere, many notes may be awaited.
-        is_awaited = link.style == "markdown" and self._is_a_vault
+        is_awaited = self._is_a_vault and (link.style == "markdown" or link.raw.startswith("!"))
         return _NOTES if is_awaited else Cause()
 
     def retarget(self, source: str, link: Link, target: str, display: str | None = None) -> str:
@@ -171,8 +181,15 @@ class Corrector:
 
     def _plausible(self, source: str, link: Link) -> list[Match]:
         """Return the files whose names are like a link's, and that could be what it asks for."""
-        name = lookup_name(link.path)
-        matches = [m for m in self._near(name) if self._may_name(source, m.path)]
+
+        def like(name: str) -> list[Match]:
+            found = (m for m in self._near(name) if not layout.is_in_a_dependency(m.path))
+            return [match for match in found if self._may_name(source, match.path)]
+
+        titled = like(fold(link.path)) if may_be_a_title(link) else []
+        if titled := [match for match in titled if not match.distance and match.path != source]:
+            return titled
+        matches = like(lookup_name(link.path))
         sources = [match for match in matches if self._is_source(match.path)]
         # A citation may name a page, but only if no source is like it.
         if self._is_source(link.path.lstrip("./")) or (link.style == "source" and sources):
@@ -232,6 +249,11 @@ class Corrector:
         return next((index[ending] for ending in _endings(sought) if ending in index), [])
 
 
+def may_be_a_title(link: Link) -> bool:
+    """Whether the slash in a link may be that of a title, such as "owner/project"."""
+    return link.style == "wiki" and bool(_folders_named(link.path))
+
+
 def _missing_part(link: Link, target: str) -> Cause:
     kind = BROKEN_BLOCK if link.fragment.startswith("^") else BROKEN_HEADING
     return Cause(f"name parts of {target} that it does not have", kind.remedy)
@@ -241,6 +263,8 @@ def _could_be(link: Link, match: Match) -> bool:
     """Whether a file with a like name, alias or title could be what a link asks for."""
     name, path = lookup_name(link.path), match.path
     is_elsewhere = _folders_named(link.path) and not _shared_folders(link, path)
+    if not layout.is_note(path) and (layout.is_note(link.path) or "." not in lookup_name(path)):
+        return False  # it asks for a note, or Obsidian would not open the file
     if lookup_name(path) == name:
         return not (is_elsewhere and is_period(name))  # any folder may have a note for that day
     if match[:2] == (0, "alias"):

@@ -43,7 +43,7 @@ _PLACEHOLDERS = (
 # The chapters that few owners act on, each with what its links are.
 _MINOR = {
     PASTED: "written for a repository or a website",
-    PAST: "in archives, changelogs and old daily notes",
+    PAST: "in archives, changelogs and old dated notes",
     EXAMPLE: "in templates, instructions and working files",
 }
 # What to do about each chapter, with a place for the number of its links.

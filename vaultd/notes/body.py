@@ -98,6 +98,8 @@ class _BodyParser:
         end_line = block.line + len(lines) - 1
         if block.fenced and not lines[0].startswith("$"):
             lines = lines[1:-1] if block.closed else lines[1:]
+        elif block.closed and (block_id := _BLOCK_ID.search(lines[-1])):  # after math
+            self.body.block_ids.add(block_id[1].lower())
         text = "\n".join(lines).rstrip()
         if text and not self.comments.open:
             language = block.lines[0].strip("`~ \t").lower() if block.fenced else ""

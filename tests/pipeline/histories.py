@@ -8,6 +8,7 @@ from tests.support import write
 NAMES = ["Plan", "Plans", "plan", "Otter", "River Otter", "river-otter", "Mira", "0001 Use", "Café"]
 NAMES += ["README", "CLAUDE", "2026-01-01", "2026-01-03"]  # they speak of their project
 NAMES += ["index", "log", "Plan (conflicted copy 2026-01-03)"]
+NAMES += ["c-Otter"]  # which `[[c/Otter]]` may mean
 FOLDERS = ["", "", "a/", "a/deep/", "b/", "drafts/bot/", "Templates/", "raw/", "wiki/"]
 SUBJECTS = ["mira", "Mira S", "otter", "atlas"]
 HEADINGS = ["Setup", "Winter feeding", "winter-feeding", "Diet"]

@@ -19,9 +19,8 @@ from typing import NamedTuple
 from zlib import crc32
 
 from vaultd.config.settings import Config
-from vaultd.links.corrections import differing_starts
 from vaultd.links.orphans import FOR_AGENTS
-from vaultd.links.resolve import lookup_name
+from vaultd.links.resolve import differing_starts, lookup_name
 from vaultd.model import Kind, Place
 from vaultd.notes.model import Note, Passage
 from vaultd.store import topics

@@ -8,10 +8,11 @@ from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 from vaultd import layout
-from vaultd.links import backlinks, stored, targets
+from vaultd.links import backlinks, causes, stored, targets
 from vaultd.links.anchors import is_footnote
+from vaultd.links.causes import Cause
 from vaultd.links.chapters import chapter_of, is_unwritten, period_of
-from vaultd.links.corrections import Cause, Correction, Corrector, differing_starts, may_be_a_title
+from vaultd.links.corrections import Correction, Corrector, may_be_a_title
 from vaultd.links.kinds import (
     AMBIGUOUS_LINK,
     BROKEN,
@@ -44,17 +45,6 @@ CREATE TABLE leads (file TEXT, name TEXT, PRIMARY KEY (file, name)) WITHOUT ROWI
 -- The pages of sites that say something of how they are served.
 CREATE TABLE site_pages (path TEXT PRIMARY KEY, page BLOB NOT NULL) WITHOUT ROWID;
 """
-
-_NO_CAUSE = Cause()
-_TWINS = Cause(
-    "open a file whose name differs from another's only in letter case or encoding",
-    "Rename or merge one of the two. Windows and macOS cannot hold both.",
-)
-_NAMESAKES = "Add the folder to each link, or rename or delete one of the namesakes."
-_OPENS_A_SOURCE = Cause(
-    "open a raw source, and not the page of the same name",
-    "Add the page's folder to each link, or give the pages names of their own.",
-)
 
 
 def _recheck(catalog: Catalog, touched: Touched) -> None:
@@ -192,14 +182,7 @@ class _Checker:
     def _faults(self, at: _Occurrence, opened: Opened) -> Iterator[Record]:
         link, target = at.link, opened.target
         if target is None:
-            self.note_missing(at.name)
-            if may_be_a_title(link):
-                self.note_missing(fold(link.path))
-            hint = None if link.commented else self.corrector.for_file(at.source, link, opened)
-            if not link.commented:
-                meant = self.corrector.could_mean(at.source, link) | {hint.target if hint else ""}
-                self.meant |= meant - {"", at.source}
-            yield from self._broken(at, BROKEN_LINK, opened.fault, hint, sought=opened.sought)
+            yield from self._file_faults(at, opened)
             return
         if link.fragment.strip() and not is_placeholder(link.fragment):
             yield from self._fragment_faults(at, target)
@@ -209,7 +192,7 @@ class _Checker:
         if rivals and not (link.style == "source" and self.catalog.config.is_source(target)):
             others = ", ".join(rivals[:3]) + " and more" * (len(rivals) > 3)
             message = f"{at.shown} opens {target}, but could mean {others}"
-            cause = self._cause_of_doubt(target, rivals)
+            cause = causes.of_doubt(self.catalog.config, target, rivals)
             yield from self._advice(at, AMBIGUOUS_LINK, message, target, cause=cause)
         if self.standing(target).state == "archived" and not self._may_cite(at.source, target):
             heir = self.standing(target).detail
@@ -229,14 +212,20 @@ class _Checker:
             is_likely = rival >= near
         return is_likely and privacy.may_name(self.catalog, source, other)
 
-    def _cause_of_doubt(self, target: str, rivals: list[str]) -> Cause:
-        if fold(target) in map(fold, rivals):
-            return _TWINS
-        is_source = self.catalog.config.is_source
-        if is_source(target) and not all(map(is_source, rivals)):
-            return _OPENS_A_SOURCE
-        folder = differing_starts(target, rivals[0])[1]
-        return Cause(f"have namesakes {f'in {folder}/' if folder else 'higher up'}", _NAMESAKES)
+    def _file_faults(self, at: _Occurrence, opened: Opened) -> Iterator[Record]:
+        link, corrector = at.link, self.corrector
+        self.note_missing(at.name)
+        if may_be_a_title(link):
+            self.note_missing(fold(link.path))
+        hint = None if link.commented else corrector.for_file(at.source, link, opened)
+        near = set() if link.commented else corrector.could_mean(at.source, link)
+        self.meant |= (near | {hint.target} if hint else near) - {at.source}
+        if hint:
+            cause = hint.cause
+        else:
+            folder = corrector.missing_folder(link)
+            cause = causes.of_missing_file(self.catalog.config, link, folder, is_near=bool(near))
+        yield from self._broken(at, BROKEN_LINK, opened.fault, hint, cause, sought=opened.sought)
 
     def _fragment_faults(self, at: _Occurrence, target: str) -> Iterator[Record]:
         try:
@@ -254,7 +243,8 @@ class _Checker:
             hint = (
                 None if at.link.commented else self.corrector.for_fragment(at.link, target, anchors)
             )
-            yield from self._broken(at, kind, f"names no {part} in {target}", hint, target)
+            cause = hint.cause if hint else causes.of_missing_part(at.link, target)
+            yield from self._broken(at, kind, f"names no {part} in {target}", hint, cause, target)
 
     def _may_cite(self, source: str, archived: str) -> bool:
         """Whether a note may link to an archived one: it is archived too, or replaced it."""
@@ -265,7 +255,7 @@ class _Checker:
         )
 
     def _advice(
-        self, at: _Occurrence, kind: Kind, message: str, *paths: str, cause: Cause = _NO_CAUSE
+        self, at: _Occurrence, kind: Kind, message: str, *paths: str, cause: Cause = causes.NONE
     ) -> Iterator[Record]:
         related = tuple(Place(path, 1, "") for path in paths)
         detail = Detail(at.link.path or at.link.raw, cause=cause.text, remedy=cause.remedy)
@@ -277,18 +267,18 @@ class _Checker:
         kind: Kind,
         fault: str,
         hint: Correction | None,
+        cause: Cause,
         target: str = "",
         sought: str | None = None,
     ) -> Iterator[Record]:
         config, link = self.catalog.config, at.link
         severity = config.severity_of(kind)
-        cause = hint.cause if hint else self.corrector.cause_of_loss(at.source, link, target)
         chapter = chapter_of(self.catalog, kind, at.source, link, hint, cause)
         is_a_placeholder = not (hint or target) and is_unwritten(config, link, cause)
         if (lowered := config.placeholders if is_a_placeholder else None) and severity:
             severity = None if lowered == "off" else lowered
         if chapter in (WANTED, EXAMPLE):
-            cause = _NO_CAUSE
+            cause = causes.NONE
         if severity is None:
             return
         finding = Finding(

@@ -7,7 +7,8 @@ from datetime import date
 
 from vaultd import layout
 from vaultd.config.settings import Config
-from vaultd.links.corrections import ADDRESSES, ATTACHMENTS, RESTORE_THE_FOLDER, Cause, Correction
+from vaultd.links.causes import ADDRESSES, ATTACHMENTS, RESTORE_THE_FOLDER, Cause
+from vaultd.links.corrections import Correction
 from vaultd.links.kinds import BROKEN_LINK, EXAMPLE, FOLDER, PAST, PASTED, REPAIRS, SURE, WANTED
 from vaultd.links.orphans import FOR_AGENTS
 from vaultd.links.resolve import is_address, lookup_name

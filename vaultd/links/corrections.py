@@ -1,19 +1,24 @@
-"""Works out what a broken link meant, and which cause it shares with others."""
+"""Works out what a broken link meant."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
 from vaultd import layout
-from vaultd.links import targets
+from vaultd.links import causes, targets
 from vaultd.links.anchors import Anchors
-from vaultd.links.kinds import BROKEN_BLOCK, BROKEN_HEADING, BROKEN_LINK
 from vaultd.links.opening import Opened, Resolver
-from vaultd.links.resolve import fold, is_address, joined, lookup_name
+from vaultd.links.resolve import (
+    fold,
+    folders_named,
+    is_address,
+    joined,
+    lookup_name,
+    shared_folders,
+)
 from vaultd.links.rewrite import rewrite
 from vaultd.links.spelling import differs_in_punctuation, is_a_typo, is_one_word
 from vaultd.links.targets import README, Match
@@ -24,41 +29,6 @@ from vaultd.text.dates import is_period
 
 _MOST_SEGMENTS = 8
 _ACRONYM = re.compile(r"\b[A-Z]{2,5}\b")  # in which one letter makes another name, not a typo
-_IN_A_HIDDEN_FOLDER = re.compile(r"(?:^|/)\.[^./][^/]*/")
-_SCHEME = re.compile(r"https?:?//")
-_HOST = re.compile(r"(?:[\w-]+\.)+(?:com|org|net|edu|gov|io)(?:/|$)")
-RESTORE_THE_FOLDER = "Restore the folder, or point each link at where its file went."
-_RUN_FIX = "`vaultd fix` prints a diff that repairs them."
-
-
-class Cause(NamedTuple):
-    """Describes a fault that many links share, and the one thing to do about it."""
-
-    text: str = ""  # follows "12 links"
-    remedy: str = ""
-
-
-ATTACHMENTS = Cause(
-    "name attachments that are not there", "Restore or sync what is missing, or remove each link."
-)
-_SOURCES = Cause(
-    "cite sources that are not there",
-    "Save each source, or correct its name. In `[a, b]`, a name with a comma needs quotes.",
-)
-_NOTES = Cause("name notes that are not there", BROKEN_LINK.remedy)
-_SEVERAL = Cause(
-    "are spelled almost like the names of several files", "Give each the path of the one it means."
-)
-_HIDDEN = Cause(
-    "lead into hidden folders",
-    "Obsidian opens nothing in a folder whose name starts with a dot. Write the path as code.",
-)
-ADDRESSES = Cause("take a web address for a file", "Write each as `[text](https://example.org)`.")
-_NEARLY = Cause("are spelled almost like a file's name", "Correct each, if that file is meant.")
-_ALIASES = Cause("name a note by its alias, which opens nothing", _RUN_FIX)
-_MISSPELLED = Cause("spell a path in a way that opens nothing where it is published", _RUN_FIX)
-_PUNCTUATION = Cause("spell a file's name with other spaces or punctuation", _RUN_FIX)
-_HEADINGS = Cause("spell a heading in a way that opens nothing", _RUN_FIX)
 
 
 class Correction(NamedTuple):
@@ -67,7 +37,7 @@ class Correction(NamedTuple):
     target: str
     link: str  # the corrected link, whole
     sure: bool  # no other reading is as good, so it may be applied unseen
-    cause: Cause = Cause()
+    cause: causes.Cause
     shown: str | None = None  # the text that the link is given, so that its line reads the same
 
 
@@ -79,7 +49,6 @@ class Corrector:
 
     def __init__(self, catalog: Catalog, resolver: Resolver) -> None:
         self._resolver = resolver
-        self._is_a_vault = bool(catalog.config.wiki) or not catalog.config.coverage.github
         self._is_source = catalog.config.is_source
         self._may_name = partial(privacy.may_name, catalog)
         self._by_ending = cache(partial(_by_ending, catalog))
@@ -100,14 +69,16 @@ class Corrector:
         sure = sought is None and self._has_the_rest(link, best.path)
         sure = sure and self._is_the_only(link, best.path, matches)
         looked_at = joined(layout.folder_of(source), link.path).removeprefix("/")
-        return Correction(best.path, corrected, sure, _misplaced(looked_at, best.path, sure=sure))
+        return Correction(
+            best.path, corrected, sure, causes.of_wrong_folder(looked_at, best.path, sure=sure)
+        )
 
     def _for_other_name(
         self, source: str, link: Link, best: Match, matches: list[Match]
     ) -> Correction | None:
         """Suggest a file by its alias or title, or by a name that is spelled like the link's."""
-        name, folders = lookup_name(link.path), _folders_named(link.path)
-        is_in_place = _shared_folders(link, best.path) == len(folders)
+        name, folders = lookup_name(link.path), folders_named(link.path)
+        is_in_place = shared_folders(link, best.path) == len(folders)
         is_by_alias = best[:2] == (0, "alias") and (is_in_place or link.style == "wiki")
         is_restyled = is_in_place and differs_in_punctuation(name, lookup_name(best.path))
         # The line should go on reading as it did.
@@ -117,9 +88,9 @@ class Corrector:
             return None
         has_no_rival = all(match.path == best.path or match.distance for match in matches)
         if has_no_rival and (is_by_alias or is_restyled):
-            cause = _ALIASES if is_by_alias else _PUNCTUATION
+            cause = causes.ALIASES if is_by_alias else causes.PUNCTUATION
             return Correction(best.path, corrected, True, cause, shown)
-        return Correction(best.path, corrected, False, _NEARLY, shown)
+        return Correction(best.path, corrected, False, causes.NEARLY, shown)
 
     def _for_namesake(
         self, source: str, link: Link, opened: Opened, namesakes: list[str]
@@ -132,11 +103,11 @@ class Corrector:
         if not (corrected := self.retarget(source, link, target)):
             return None
         if fold(path) in (fold(sought), fold(f"{sought}.md")):
-            return Correction(target, corrected, True, _MISSPELLED)
+            return Correction(target, corrected, True, causes.MISSPELLED)
         is_meant = target == opened.meant and _is_telling(path)
         # On an unknown site, a path from the root starts at a folder that only its generator knows.
         sure = not link.path.startswith("/") and (is_meant or self._has_the_rest(link, path))
-        return Correction(target, corrected, sure, _misplaced(sought, path, sure=sure))
+        return Correction(target, corrected, sure, causes.of_wrong_folder(sought, path, sure=sure))
 
     def for_fragment(self, link: Link, target: str, anchors: Anchors) -> Correction | None:
         suggestion = anchors.suggest(link.fragment, link.style)
@@ -145,7 +116,7 @@ class Corrector:
         # A card keeps its fragment in a field of its own, which `rewrite` does not reach.
         sure = suggestion.sure and link.style != "card"
         corrected = rewrite(link, fragment=suggestion.text)
-        cause = _HEADINGS if sure else _missing_part(link, target)
+        cause = causes.HEADINGS if sure else causes.of_missing_part(link, target)
         return Correction(target, corrected, sure, cause)
 
     def could_mean(self, source: str, link: Link) -> set[str]:
@@ -153,26 +124,6 @@ class Corrector:
         if not _is_telling(link.path):
             return set()
         return {match.path for match in self._plausible(source, link) if not match.distance}
-
-    def cause_of_loss(self, source: str, link: Link, target: str) -> Cause:
-        """Return the cause that a link with no correction may share. `target` is what it opens."""
-        if target:
-            return _missing_part(link, target)
-        if _SCHEME.match(link.path) or (link.style == "markdown" and _HOST.match(link.path)):
-            return ADDRESSES
-        if not self._resolver.coverage.github and _IN_A_HIDDEN_FOLDER.search(link.path):
-            return _HIDDEN
-        if link.style == "source" or self._is_source(link.path.lstrip("./")):
-            return _SOURCES
-        if ATTACHMENT_EXTENSION.search(link.path):
-            return ATTACHMENTS
-        if folder := self._missing_folder(link):
-            return Cause(f"lead into {folder}/, and there is no such folder", RESTORE_THE_FOLDER)
-        if self.could_mean(source, link):
-            return _SEVERAL
-        # A repository's links break one by one. Elsewhere, many notes may be awaited.
-        is_awaited = self._is_a_vault and (link.style == "markdown" or link.raw.startswith("!"))
-        return _NOTES if is_awaited else Cause()
 
     def retarget(self, source: str, link: Link, target: str, display: str | None = None) -> str:
         """Return `link` as it has to be written in `source` to open `target`, if it can be."""
@@ -207,7 +158,7 @@ class Corrector:
 
         def unlikeness(match: Match) -> tuple[int, ...]:
             return (
-                -_shared_folders(link, match.path),
+                -shared_folders(link, match.path),
                 match.distance,
                 f"{layout.folder_of(match.path)}/" != own,
                 not match.path.startswith(own),
@@ -221,10 +172,10 @@ class Corrector:
 
     def _is_the_only(self, link: Link, path: str, matches: list[Match]) -> bool:
         """Whether no other plausible namesake has as much of a link's path, and none has more."""
-        name, own = lookup_name(path), _shared_folders(link, path)
+        name, own = lookup_name(path), shared_folders(link, path)
         others = {m.path for m in self._near(name) if lookup_name(m.path) == name} - {path}
         plausible = {match.path for match in matches}
-        return all(_shared_folders(link, p) + (p in plausible) <= own for p in others)
+        return all(shared_folders(link, p) + (p in plausible) <= own for p in others)
 
     def _has_the_rest(self, link: Link, path: str) -> bool:
         """Whether a file's path ends like a link's, so that only the link's start is stale.
@@ -232,12 +183,12 @@ class Corrector:
         The name alone is enough only if the folder is gone. Else the file may be yet to come.
         """
         is_a_web_address = link.style == "markdown" and is_address(link.path)
-        is_by_name = _is_telling(path) and not is_a_web_address and self._missing_folder(link)
-        return bool(_shared_folders(link, path) or is_by_name)
+        is_by_name = _is_telling(path) and not is_a_web_address and self.missing_folder(link)
+        return bool(shared_folders(link, path) or is_by_name)
 
-    def _missing_folder(self, link: Link) -> str:
+    def missing_folder(self, link: Link) -> str:
         """Return the start of a link's path, up to the first folder that is nowhere."""
-        names = _folders_named(link.path)
+        names = folders_named(link.path)
         starts = ("/".join(names[:end]) for end in range(1, len(names) + 1))
         return next((start for start in starts if not self._resolver.has_folder(start)), "")
 
@@ -251,18 +202,13 @@ class Corrector:
 
 def may_be_a_title(link: Link) -> bool:
     """Whether the slash in a link may be that of a title, such as "owner/project"."""
-    return link.style == "wiki" and bool(_folders_named(link.path))
-
-
-def _missing_part(link: Link, target: str) -> Cause:
-    kind = BROKEN_BLOCK if link.fragment.startswith("^") else BROKEN_HEADING
-    return Cause(f"name parts of {target} that it does not have", kind.remedy)
+    return link.style == "wiki" and bool(folders_named(link.path))
 
 
 def _could_be(link: Link, match: Match) -> bool:
     """Whether a file with a like name, alias or title could be what a link asks for."""
     name, path = lookup_name(link.path), match.path
-    is_elsewhere = _folders_named(link.path) and not _shared_folders(link, path)
+    is_elsewhere = folders_named(link.path) and not shared_folders(link, path)
     if not layout.is_note(path) and (layout.is_note(link.path) or "." not in lookup_name(path)):
         return False  # it asks for a note, or Obsidian would not open the file
     if lookup_name(path) == name:
@@ -289,41 +235,6 @@ def _could_be(link: Link, match: Match) -> bool:
 def _is_telling(path: str) -> bool:
     """Whether a file's name says which file it is, even without its folder."""
     return lookup_name(path) not in (README, "index")
-
-
-def _folders_named(path: str) -> list[str]:
-    return [name for name in path.rstrip("/").split("/")[:-1] if name not in ("", ".", "..")]
-
-
-def _shared_folders(link: Link, path: str) -> int:
-    """Count the folders that a link's path and a file's have alike, back from the name."""
-    return _alike_at_the_end(_folders_named(link.path), _folders_named(path))
-
-
-def _alike_at_the_end(one: Sequence[str], other: Sequence[str]) -> int:
-    pairs = enumerate(zip(reversed(one), reversed(other), strict=False))
-    return next((at for at, (a, b) in pairs if fold(a) != fold(b)), min(len(one), len(other)))
-
-
-def differing_starts(one: str, other: str) -> tuple[str, str]:
-    """Return the folders of two paths, less those that they have alike at the end."""
-    a, b = _folders_named(one), _folders_named(other)
-    shared = _alike_at_the_end(a, b)
-    return "/".join(a[: len(a) - shared]), "/".join(b[: len(b) - shared])
-
-
-def _misplaced(looked_at: str, path: str, *, sure: bool) -> Cause:
-    """Return the cause of a link that looks for the file at `path` in another folder."""
-    old, new = differing_starts(looked_at, path)
-    if old and new:
-        text = f"look in {old}/ for files that are in {new}/"
-    elif old:
-        text = f"look in {old}/ for paths that start at the top instead"
-    elif new:
-        text = f"leave out {new}/ at the start of the path"
-    else:
-        return Cause()
-    return Cause(text, _RUN_FIX if sure else "Correct the folder in each, if that file is meant.")
 
 
 def _by_ending(catalog: Catalog, name: str) -> dict[str, list[str]]:

@@ -195,3 +195,24 @@ def relative(target: str, source: str) -> str:
     while here and len(there) > 1 and here[0] == there[0]:
         del here[0], there[0]
     return ("../" * len(here) or "./") + "/".join(there)
+
+
+def folders_named(path: str) -> list[str]:
+    return [name for name in path.rstrip("/").split("/")[:-1] if name not in ("", ".", "..")]
+
+
+def shared_folders(link: Link, path: str) -> int:
+    """Count the folders that a link's path and a file's have alike, back from the name."""
+    return _alike_at_the_end(folders_named(link.path), folders_named(path))
+
+
+def _alike_at_the_end(one: Sequence[str], other: Sequence[str]) -> int:
+    pairs = enumerate(zip(reversed(one), reversed(other), strict=False))
+    return next((at for at, (a, b) in pairs if fold(a) != fold(b)), min(len(one), len(other)))
+
+
+def differing_starts(one: str, other: str) -> tuple[str, str]:
+    """Return the folders of two paths, less those that they have alike at the end."""
+    a, b = folders_named(one), folders_named(other)
+    shared = _alike_at_the_end(a, b)
+    return "/".join(a[: len(a) - shared]), "/".join(b[: len(b) - shared])

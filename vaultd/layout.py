@@ -86,6 +86,10 @@ def is_visible(path: str) -> bool:
     return path in INBOXES or is_ask(path) or is_reply(path) or is_verdict(path)
 
 
+def is_in_templates(path: str) -> bool:
+    return bool(re.search(r"(?i)(?:^|/)[\W\d_]*templates?/", path))
+
+
 def is_in_a_dependency(path: str) -> bool:
     """Whether a file came with an installed package, and so is nobody's note."""
     return "/node_modules/" in f"/{path}" or "/site-packages/" in path

@@ -21,7 +21,7 @@ BOOKS |= {"Books/roses/Thorns.md": "", "Books/roses/README.md": "", ".obsidian/a
         ("Home.md", "[[Prefcae]]", "", False),
         ("Home.md", "[[Old/Thorns]]", "[[Books/roses/Thorns]]", True),
         ("Home.md", "[[asters/Thorns]]", "[[Books/roses/Thorns]]", False),
-        ("Home.md", "[[Old/README]]", "[[Books/roses/README]]", False),
+        ("Home.md", "[[Old/README]]", "", False),
     ],
 )
 def test_the_named_folder_comes_first_then_the_notes_own(
@@ -74,6 +74,7 @@ def test_a_broken_link_may_mean_any_file_of_its_name(make_vault):
         ("[[Old/Next.js.md]]", "next.js"),
         ("[[SUMS]]", "files/SUMS"),
         ("[[Old/Security]]", "app/node_modules/jar/Security.md"),
+        ("[[Redis]]", "@Redis.md"),
         ("[[Harbour]]", "harbour.png"),
         ("[[Meetings/2024-05-01]]", "Days/2024-05-01.md"),
         ("[[Tests]]", "test.pdf"),
@@ -177,3 +178,10 @@ def test_a_path_that_may_work_elsewhere_is_not_repaired_by_an_alias(make_vault, 
 
 def test_an_installed_package_raises_nothing(make_vault):
     assert found(make_vault({"app/node_modules/jar/README.md": "[a](#b) [[c]]"})) == []
+
+
+def test_a_link_into_an_ignored_folder_that_a_clone_lacks_is_not_repaired(make_repo, vaultd):
+    files = {"Home.md": "[[Diary/Thorns]] [[Old/Thorns]]\n", ".gitignore": "Diary/\n"}
+    done = vaultd("fix", make_repo(BOOKS | files).top)
+    assert "+[[Diary/Thorns]] [[Books/roses/Thorns]]" in done.out
+    assert "git ignores its file" in done.err

@@ -63,7 +63,10 @@ def test_other_values_are_no_links(make_vault, written):
     assert found(make_vault(WIKI | {"wiki/tea.md": page(written)}), "broken-link") == []
 
 
-@pytest.mark.parametrize("name", ["Node.js - modules.md", "Vue.js (part 1).pdf", "D3.js, again.md"])
+@pytest.mark.parametrize(
+    "name",
+    ["Node.js - modules.md", "Vue.js (part 1).pdf", "D3.js, again.md", "AGENTS.md (2026) tips.md"],
+)
 def test_a_sources_name_may_have_an_extension_inside(make_vault, name):
     files = {"wiki/tea.md": page(f'"raw/{name}, raw/clip.md"'), f"raw/{name}": ""}
     assert Vault(make_vault(WIKI | files)).findings() == []
@@ -154,3 +157,7 @@ def test_a_document_is_cited_through_its_extracted_text(make_vault):
     files = dict.fromkeys(["raw/Glazes.pdf", "raw/Glazes.md", "raw/old/Glazes.pdf"], "")
     root = make_vault(WIKI | files | {"wiki/cups.md": "[[raw/Glazes]]"})
     assert found(root, "uncited-source") == [("raw/old/Glazes.pdf", 1, "uncited-source")]
+
+
+def test_a_template_is_no_page(make_vault):
+    assert found(make_vault(WIKI | {"wiki/_templates/page.md": ""}), "unlisted") == []

@@ -39,6 +39,7 @@ TREES |= {f"{name} grove.md": "" for name in NAMES}
         ("[[Oak#{} grafts]]", "name parts of Park/Trees/Oak.md that it does not have", False),
         ("[Site]({}.example.org/a)", "take a web address for a file", False),
         ("[[https://example.org/{}s]]", "take a web address for a file", False),
+        ("![]({}.png|500)", "have a pipe in their address", False),
         ("![[{} notes]]", "name notes that are not there", False),
         ("![[{} leaf.png]]", "name attachments that are not there", False),
         ("[[.skills/{}/SKILL]]", "lead into hidden folders", False),
@@ -72,7 +73,7 @@ def test_an_entrys_examples_differ_and_a_line_is_shown_once(make_vault):
     root = make_vault(linking("![[map.png]] ![[map.png]]") | {"Z.md": "![[plan.png]]"})
     Vault(root).reindex()
     text = report(root, "broken-links")
-    assert ("plan.png" in text, text.count("line 1"), "And 4 more" in text) == (True, 3, True)
+    assert ("plan.png" in text, text.count("line 1"), "And 8 more" in text) == (True, 3, True)
 
 
 def test_a_note_is_not_a_rival_for_its_own_link(make_vault):

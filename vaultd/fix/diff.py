@@ -21,12 +21,14 @@ from itertools import accumulate, groupby
 from typing import NamedTuple
 from urllib.parse import quote
 
+from vaultd import layout
+from vaultd.errors import VaultError
 from vaultd.fix.plan import Doubt, LineageNames, MovedHeadings, Repair, plan
 from vaultd.fix.references import MovedReference, moved_references, with_references_repaired
 from vaultd.lineage.declarations import declared_in
 from vaultd.lineage.entries import LINK, link_name, names_in
 from vaultd.lineage.standing import declaring
-from vaultd.links.resolve import lookup_name
+from vaultd.links.resolve import joined, lookup_name
 from vaultd.moves.history import MoveHistory
 from vaultd.moves.pairing import content_of
 from vaultd.notes.model import MAX_NOTE_BYTES, Link, Note
@@ -82,7 +84,7 @@ def repairs_for(
     result = Repairs()
     by_source = defaultdict(list)
     references = defaultdict(list)
-    for item in _planned(session, repository):
+    for item in _unless_ignored(session, repository, _planned(session, repository)):
         if only is not None and item.source not in only:
             continue
         if isinstance(item, MovedReference):
@@ -114,6 +116,28 @@ def repairs_for(
         result.references += len(moved) - len(left)
         result.references_left += left
     return result
+
+
+def _unless_ignored(
+    session: Session, repository: Repository | None, planned: list[_Planned]
+) -> Iterator[_Planned]:
+    """Leave each link into a folder that git ignores and this clone lacks. It may work at home."""
+
+    def sought(item: _Planned) -> str:
+        if not isinstance(item, Repair) or item.link.path == item.mended.path:
+            return ""
+        path = joined(layout.folder_of(item.source), item.link.path).lstrip("/")
+        is_plain = path.isprintable() and ".." not in path.split("/")
+        return path if is_plain and not os.path.isdir(session.root / layout.folder_of(path)) else ""
+
+    ignored = set[str]()
+    with suppress(VaultError):  # a path that lies behind a symlink
+        ignored = repository.ignored(set(map(sought, planned)) - {""}) if repository else ignored
+    for item in planned:
+        if isinstance(item, Repair) and sought(item) in ignored:
+            yield Doubt(item.source, item.link, "git ignores its file, which another copy may have")
+        else:
+            yield item
 
 
 def _planned(session: Session, repository: Repository | None) -> list[_Planned]:

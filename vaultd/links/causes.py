@@ -31,9 +31,15 @@ PUNCTUATION = Cause("spell a file's name with other spaces or punctuation", _RUN
 HEADINGS = Cause("spell a heading in a way that opens nothing", _RUN_FIX)
 MISSPELLED = Cause("spell a path in a way that opens nothing where it is published", _RUN_FIX)
 NEARLY = Cause("are spelled almost like a file's name", "Correct each, if that file is meant.")
-ADDRESSES = Cause("take a web address for a file", "Write each as `[text](https://example.org)`.")
+ADDRESSES = Cause(
+    "take a web address for a file", "Make each a markdown link that starts with `https://`."
+)
 ATTACHMENTS = Cause(
     "name attachments that are not there", "Restore or sync what is missing, or remove each link."
+)
+_PIPE = Cause(
+    "have a pipe in their address",
+    "In a markdown link, a text or size goes in the square brackets, as in `![|500](map.png)`.",
 )
 
 
@@ -41,6 +47,8 @@ def of_missing_file(config: Config, link: Link, missing_folder: str, *, is_near:
     """Return the cause of a link with no correction. It `is_near` if some files have its name."""
     if _SCHEME.match(link.path) or (link.style == "markdown" and _HOST.match(link.path)):
         return ADDRESSES
+    if "|" in link.path:
+        return _PIPE
     if not config.coverage.github and _IN_A_HIDDEN_FOLDER.search(link.path):
         remedy = "Obsidian opens nothing in a folder whose name starts with a dot. Move the files."
         return Cause("lead into hidden folders", remedy)
@@ -65,6 +73,8 @@ def of_missing_file(config: Config, link: Link, missing_folder: str, *, is_near:
 
 
 def of_missing_part(link: Link, target: str) -> Cause:
+    if "|" in link.fragment:
+        return _PIPE
     kind = BROKEN_BLOCK if link.fragment.startswith("^") else BROKEN_HEADING
     return Cause(f"name parts of {target} that it does not have", kind.remedy)
 

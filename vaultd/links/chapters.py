@@ -22,7 +22,6 @@ _OF_A_REPOSITORY = ("readme", "license", "licence", "contributing", "code_of_con
 _EXTENSION = re.compile(r"\.[a-zA-Z]\w{0,4}\Z")
 _ENDS_IN_A_DAY = re.compile(r"(?:19|20)\d\d-\d\d-\d\d\Z")
 _IN_AN_ARCHIVE = re.compile(r"(?:^|/)[\W\d_]*archives?/", re.IGNORECASE)
-_IN_TEMPLATES = re.compile(r"(?:^|/)[\W\d_]*templates?/", re.IGNORECASE)
 
 
 def is_unwritten(config: Config, link: Link, cause: Cause) -> bool:
@@ -45,7 +44,7 @@ def chapter_of(
     is_wanted = is_lost and (is_unwritten(config, link, cause) or _is_a_bare_name(config, link))
     if is_wanted and not (is_past and config.wiki):
         return EXAMPLE if _gives_examples(config, source) else WANTED
-    if _IN_TEMPLATES.search(source) and (config.wiki or not config.coverage.github):
+    if layout.is_in_templates(source) and (config.wiki or not config.coverage.github):
         return EXAMPLE
     if is_past:
         return PAST
@@ -72,7 +71,7 @@ def _is_a_bare_name(config: Config, link: Link) -> bool:
 
 def _gives_examples(config: Config, path: str) -> bool:
     is_for_agents = lookup_name(path) in (*FOR_AGENTS, "schema")
-    return is_for_agents or config.wiki.is_beside_pages(path) or bool(_IN_TEMPLATES.search(path))
+    return is_for_agents or config.wiki.is_beside_pages(path) or layout.is_in_templates(path)
 
 
 def _is_a_record(path: str, today: date) -> bool:

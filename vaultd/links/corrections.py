@@ -212,7 +212,8 @@ def _could_be(link: Link, match: Match) -> bool:
     if not layout.is_note(path) and (layout.is_note(link.path) or "." not in lookup_name(path)):
         return False  # it asks for a note, or Obsidian would not open the file
     if lookup_name(path) == name:
-        return not (is_elsewhere and is_period(name))  # any folder may have a note for that day
+        # Any folder may have an index, or a note for that day.
+        return not is_elsewhere or (_is_telling(path) and not is_period(name))
     if match[:2] == (0, "alias"):
         return True
     if ATTACHMENT_EXTENSION.search(name):
@@ -221,8 +222,8 @@ def _could_be(link: Link, match: Match) -> bool:
         is_other_kind = "." not in name and not layout.is_note(path)
     else:
         is_other_kind = bool(PICTURE.search(path)) and not link.raw.startswith("!")
-    # A link of one word names a topic, and not whichever note has that word as its title.
-    if is_other_kind or (match.via == "title" and is_one_word(name)):
+    # A link of one word names a topic, and not a note with that title or citation key.
+    if is_other_kind or (is_one_word(name) and (match.via == "title" or "@" in match.spelling)):
         return False
     # A typo is one mistake, so the folder has to be right.
     acronyms = _ACRONYM.findall(layout.file_name(link.path))

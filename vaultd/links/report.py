@@ -169,7 +169,9 @@ def _entry(group: Group) -> str:
     # One remedy settles the links of a cause, but each guess needs a look of its own.
     is_alike = group.cause and not _is_in(REPAIRS, first)
     shown = Group(records).examples if is_alike else records[:MOST_PLACES]
-    lines = [*advice, *_places(shown), *parts.more(len(records) - len(shown))]
+    places_shown = {(r.finding.path, r.finding.line) for r in shown}
+    rest = sum((r.finding.path, r.finding.line) not in places_shown for r in group.records)
+    lines = [*advice, *_places(shown), *parts.more(rest)]
     return markdown.callout("missing", title, lines)
 
 

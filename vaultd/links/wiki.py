@@ -49,7 +49,6 @@ UNLINKED_PAGE = Kind(
     meaning="Only a wiki's index and log link to a page.",
     remedy="Only the index and the log lead to these. Link each from a related page.",
     is_about_a_file=True,
-    is_minor=True,
 )
 
 _SCHEMA = """
@@ -178,6 +177,7 @@ def _pages(catalog: Catalog, graph: _Graph) -> dict[str, _Referrers]:
         path
         for path in catalog.column("SELECT path FROM notes WHERE NOT quiet")
         if layout.is_markdown(path) and path not in not_live and lookup_name(path) not in _NO_PAGES
+        if not layout.is_in_templates(path)
     ]
     in_wiki = list(filter(catalog.config.wiki.is_among_pages, candidates))
     pages = {path: graph.referrers(path) for path in in_wiki or candidates}

@@ -38,11 +38,11 @@ _KEY_AND_VALUE = re.compile(r"([\w-]+):(?:[ \t](.*))?")
 
 _SOURCE_KEYS = ("source", "sources")
 # What may follow a file's name in a citation: another name, a remark, a heading or a line.
-# In "Node.js - modules.md", the name goes on to a likelier extension.
+# In "Node.js - modules.md" and "AGENTS.md (2026) tips.md", the name goes on to its real extension.
 _KNOWN = r"\.md|" + ATTACHMENT_EXTENSION.pattern.removesuffix(r"\Z")
 _AFTER_A_NAME = re.compile(
     rf"({_KNOWN}|\.[a-zA-Z]\w{{1,9}}(?![^/]{{1,255}}(?:{_KNOWN})\b))"
-    r"(?:[,;] *|(?: +[(—–]| +- |#|:\d).*)"
+    rf"(?:[,;] *|(?![^/]{{1,255}}(?:{_KNOWN})(?:[,;]|\Z))(?: +[(—–]| +- |#|:\d).*)"
 )
 # An address, a pattern, a link, a template, or a path that starts outside the vault.
 _NO_PATH = re.compile(r"[:*\n\\]|\]\(|\A(?:[\[~/$<{]|(?:[\w-]+\.)+[a-z]{2,}/)")

@@ -95,7 +95,7 @@ def _section(bare: set[str], records: list[Record]) -> str:
 
 def _group(group: Group) -> str:
     records, first = group.records, group.records[0]
-    if group.cause:
+    if group.cause and (group.is_large or first.finding.kind != "duplicate"):  # two show no copy
         lines = [first.detail.remedy, *"".join(map(_entry, group.examples)).splitlines()]
         lines += parts.more(len(records) - len(group.examples))
         kind = "info" if first.finding.severity == "info" else "warning"

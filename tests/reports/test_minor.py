@@ -49,6 +49,7 @@ def test_a_wikis_unwritten_pages_are_not_minor_but_its_examples_are(make_vault):
     ("path", "link", "is_minor"),
     [
         ("Clip.md", "[Menu](#nav)", True),
+        ("Clip.md", "[Menu](#the-menu)\n# The menu", True),
         ("Clip.md", "[About](/about/us)", True),
         ("Clip.md", "[Licence](LICENSE)", True),
         ("Clip.md", "[Help](docs/CONTRIBUTING.md)", True),

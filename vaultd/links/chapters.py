@@ -38,7 +38,9 @@ def chapter_of(
 ) -> str:
     """Return the chapter of a broken link, given any correction and its cause."""
     config, is_lost = catalog.config, kind is BROKEN_LINK and not hint
-    if hint and hint.sure:
+    is_pasted = cause != ADDRESSES and _is_pasted(config, source, link)
+    # An anchor in GitHub's style can be repaired, but then no longer works where it came from.
+    if hint and hint.sure and not (is_pasted and kind is not BROKEN_LINK):
         return SURE
     is_past = cause != ATTACHMENTS and _is_a_record(source, catalog.today)
     is_wanted = is_lost and (is_unwritten(config, link, cause) or _is_a_bare_name(config, link))
@@ -48,7 +50,7 @@ def chapter_of(
         return EXAMPLE
     if is_past:
         return PAST
-    if cause != ADDRESSES and _is_pasted(config, source, link):
+    if is_pasted:
         return PASTED
     if cause.remedy == RESTORE_THE_FOLDER and link.style == "wiki":
         return FOLDER

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 from vaultd import layout
@@ -53,6 +53,7 @@ class Corrector:
         self._may_name = partial(privacy.may_name, catalog)
         self._by_ending = cache(partial(_by_ending, catalog))
         self._near = cache(partial(targets.spelled_like, catalog))
+        self._plausible = lru_cache(maxsize=1)(self._find_plausible)
 
     def for_file(self, source: str, link: Link, opened: Opened) -> Correction | None:
         """Suggest a file for a link that opens none."""
@@ -130,7 +131,7 @@ class Corrector:
         path = self._resolver.path_to(target, source, link)
         return "" if path is None else rewrite(link, path=path, display=display)
 
-    def _plausible(self, source: str, link: Link) -> list[Match]:
+    def _find_plausible(self, source: str, link: Link) -> list[Match]:
         """Return the files whose names are like a link's, and that could be what it asks for."""
 
         def like(name: str) -> list[Match]:

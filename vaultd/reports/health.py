@@ -76,7 +76,8 @@ def _joined(kind: Kind, sections: list[tuple[str, int]], *, is_advice: bool) -> 
     rest = [(text, number) for text, number in sections if not text.startswith(">")]
     text, total = "".join(text for text, _ in rest), sum(number for _, number in rest)
     if total > 1:
-        title = count(total, "file" if kind.is_about_a_file else "finding")
+        noun = "file" if kind.is_about_a_file else "other finding" if caused else "finding"
+        title = count(total, noun)
         tone, is_folded = "info" if is_advice else "warning", is_advice and total >= FEWEST
         text = markdown.callout(tone, title, text.splitlines(), folded=is_folded)
     return [*caused, *filter(None, [text])]

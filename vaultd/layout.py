@@ -27,7 +27,7 @@ OUTPUT_FILES = {
     "activity": (ACTIVITY,),
     "index": (f"{GENERATED}/index.report.md", f"{INDEX_PARTS}/*.report.md"),
     **{
-        name: (f"{GENERATED}/{name}.report.md", f"{GENERATED}/{name}.*.report.md")
+        name: tuple(f"{GENERATED}/{name}{part}.report.md" for part in ("", ".*", ".minor"))
         for name in ("broken-links", "conflicts", "health")
     },
 }

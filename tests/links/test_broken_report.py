@@ -77,6 +77,7 @@ def test_a_link_may_open_an_inline_footnote(make_vault):
         "So that $$x =\n1\n$$",
         "1. So that\n   $$\n   x = 1\n $$",
         "- $$\nx = 1\n$$",
+        "Use `$$` for math:\n$$\nx = [[1]]\n$$",
         "> $$\nx = 1\n$$",
         "- Run:\n\t```js\nlet x = [[1]]\n\t```",
     ],
@@ -110,3 +111,8 @@ def test_a_link_that_fits_several_files_is_to_no_unwritten_note(make_vault):
 def test_a_block_id_may_follow_math(make_vault):
     root = make_vault({"A.md": "[[#^rule]]\n\n- Product\n\t$$(f\n\tg)'$$ ^rule\n"})
     assert found(root, "broken-block") == []
+
+
+def test_a_sentence_that_opens_with_a_highlight_tag_hides_nothing(make_repo):
+    root = make_repo({"README.md": "{% highlight ruby %} is Jekyll's tag.\n\n[a](gone.md)\n"}).top
+    assert found(root, "broken-link") == [("README.md", 3, "broken-link")]

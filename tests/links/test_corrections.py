@@ -100,7 +100,11 @@ def test_a_file_whose_title_is_its_name_is_still_the_only_one(make_vault, vaultd
     [
         ("What is tea: a guide?", "What is tea - a guide", True),
         ("don't steep", "Don’t steep", True),
-        ("green-tea", "Greentea", True),
+        ("green_tea", "Green-tea", True),
+        ("resign", "re-sign", False),
+        ("Grade A-", "Grade A", False),
+        ("Steep at -5", "Steep at 5", False),
+        ("Plan A'", "Plan A", False),
         (".NET", "NET", False),
         ("má", "ma", False),
         ("🍵 green tea", "🌱 green tea", False),
@@ -185,3 +189,8 @@ def test_a_link_into_an_ignored_folder_that_a_clone_lacks_is_not_repaired(make_r
     done = vaultd("fix", make_repo(BOOKS | files).top)
     assert "+[[Diary/Thorns]] [[Books/roses/Thorns]]" in done.out
     assert "git ignores its file" in done.err
+
+
+def test_an_alias_with_a_slash_is_shown_whole(make_vault, vaultd):
+    root = make_vault({"Home.md": "[[TCP/IP]]\n", "Net.md": "---\naliases: TCP/IP\n---\n"})
+    assert "+[[Net|TCP/IP]]" in vaultd("fix", root).out

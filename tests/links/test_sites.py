@@ -445,6 +445,7 @@ def test_only_the_pages_that_hugo_builds_are_named_in_what_it_copies(make_repo):
         "toml.md": "+++\npublishDate = 2026-07-01T09:00:00Z\n+++\n",
         "json.md": '{\n  "title": "A", "draft": true\n}\n',
         "saved.md": "\ufeff\r\n---\r\nDraft: 1\r\n---\r\n",
+        "wrapped.md": front("draft:\n  true"),
         "unrendered.md": front("build:\n  render: never"),
         "bundle/index.md": front("headless: true"),
         "bundle/part.md": "",

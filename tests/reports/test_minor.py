@@ -26,7 +26,7 @@ def test_many_unwritten_notes_are_ranked_apart_with_dates_last(make_vault):
     days = linking("[[Weeks/2024 - Week 9|{}]] [[Months/2024 March]] [[Years/2024]]")
     root = make_vault(days | {"Trip.md": "[[Chile]] [[Peru]]", "Dream.md": "[to](Peru)"})
     main, minor = reports(root)
-    assert (titles(main), "No link to repair" in main) == ([], True)
+    assert (titles(main), "[!info] 21 broken links, none urgent" in main) == ([], True)
     assert "Minor: 21 links to 5 notes not yet written. See [[_vaultd/broken-links.minor" in main
     assert re.findall(r"^> - (\w+)", minor, re.M) == ["Peru", "Chile", "Years", "Weeks", "Months"]
     write(root / "Chile.md", "[[broken-links.minor.report]]")
@@ -41,7 +41,7 @@ def test_a_wikis_unwritten_pages_are_not_minor_but_its_examples_are(make_vault):
     pages = {f"wiki/{path}": text for path, text in linking("[[{}]]").items()}
     main, minor = reports(make_vault(pages | examples | {"raw/a.png": ""}))
     assert (titles(main), "page-name" in main) == (["6 notes not yet written"], False)
-    assert "Minor: 3 links in templates, instructions and working files." in main
+    assert "Minor: 3 links in templates and other examples." in main
     assert "page-name (3 links)" in minor
 
 
@@ -60,6 +60,8 @@ def test_a_wikis_unwritten_pages_are_not_minor_but_its_examples_are(make_vault):
         ("Clip.md", "[[#Menu]]", False),
         ("Clip.md", "[Soup](Soup.md)", False),
         ("Clip.md", "[Soup](/Soup.md)", False),
+        ("Clip.md", "[Map](Mind.xmind)", False),
+        ("1984.md", "[[#Menu]]", False),
         ("Templates/Day.md", "![[Menu]]", True),
         ("Lint 2001-02-03.md", "[[#Menu]]", True),
         ("Clip.md", "[Site](example.org)", False),
@@ -133,3 +135,23 @@ def test_a_private_file_is_not_on_the_minor_page(make_repo):
     write(root / "Diary/Secret.md", "[Menu](#nav)")
     pages = [*reports(root), *reports(root, "health")]
     assert ("Loose" in pages[-1], "Secret" in "".join(pages)) == (True, False)
+
+
+def test_a_missing_source_is_not_minor_whatever_its_extension(make_vault):
+    main, minor = reports(make_vault({"wiki/A.md": "[a](../raw/gone.html)", "raw/b.png": ""}))
+    assert (titles(main), minor) == (["../raw/gone.html (1 link)"], "")
+
+
+def test_status_names_minor_errors_and_placeholders_lowers_each_unwritten_note(make_vault, vaultd):
+    root = make_vault({"A.md": "[[Peru]] [x](Chile) [y](#nav)"})
+    write(root / "vaultd.yaml", "links: {placeholders: info}")
+    [step] = json.loads(vaultd("status", root, "--json").out)["next_steps"]
+    assert step.startswith("Mend 1 link on the page of minor findings")
+
+
+def test_a_private_file_is_not_on_a_minor_page_that_git_alone_would_track(make_repo):
+    ignores = "Diary/\n/_vaultd/*\n!/_vaultd/*.minor.report.md\n"
+    root = make_repo({".gitignore": ignores, ".obsidian/app.json": "{}", "Loose.md": ""}).top
+    write(root / "Diary/Secret.md", "")
+    minor = reports(root, "health")[1]
+    assert ("Loose" in minor, "Secret" in minor) == (True, False)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from datetime import date
+from functools import cache
 
 from vaultd import layout
 from vaultd.config.settings import Config
@@ -16,19 +17,20 @@ from vaultd.model import Kind
 from vaultd.notes.model import ATTACHMENT_EXTENSION, Link
 from vaultd.store.catalog import Catalog
 from vaultd.text.dates import days_since, is_period, last_day_of
+from vaultd.text.languages import DataFile
 
 _DAYS_OF_EDITING = 30  # after which a daily note is a record
 _OF_A_REPOSITORY = ("readme", "license", "licence", "contributing", "code_of_conduct", "authors")
-_EXTENSION = re.compile(r"\.[a-zA-Z]\w{0,4}\Z")
 _ENDS_IN_A_DAY = re.compile(r"(?:19|20)\d\d-\d\d-\d\d\Z")
 _IN_AN_ARCHIVE = re.compile(r"(?:^|/)[\W\d_]*archives?/", re.IGNORECASE)
 
 
 def is_unwritten(config: Config, link: Link, cause: Cause) -> bool:
     """Whether a link that is like no file's name is taken for one to a note yet to be written."""
-    is_to_a_note = not (link.raw.startswith("!") or ATTACHMENT_EXTENSION.search(link.path))
-    if link.style != "wiki" or not is_to_a_note or config.is_source(link.path.lstrip("./")):
+    if link.raw.startswith("!") or ATTACHMENT_EXTENSION.search(link.path) or _cites(config, link):
         return False
+    if link.style != "wiki":
+        return _is_a_bare_name(config, link)
     # Whoever links to unwritten notes on purpose may do so in a folder that is yet to come.
     return bool(config.placeholders or not cause.text or is_period(lookup_name(link.path)))
 
@@ -43,7 +45,7 @@ def chapter_of(
     if hint and hint.sure and not (is_pasted and kind is not BROKEN_LINK):
         return SURE
     is_past = cause != ATTACHMENTS and _is_a_record(source, catalog.today)
-    is_wanted = is_lost and (is_unwritten(config, link, cause) or _is_a_bare_name(config, link))
+    is_wanted = is_lost and is_unwritten(config, link, cause)
     if is_wanted and not (is_past and config.wiki):
         return EXAMPLE if _gives_examples(config, source) else WANTED
     if layout.is_in_templates(source) and (config.wiki or not config.coverage.github):
@@ -58,17 +60,21 @@ def chapter_of(
 
 
 def period_of(path: str) -> str:
-    """Return the day, week, month or year that a note is named for, or the day its name ends in."""
+    """Return the day, week, month or quarter that a note is named for, or the day it ends in."""
     name = layout.stem(path)
-    return name if is_period(name) else "".join(_ENDS_IN_A_DAY.findall(name))
+    is_a_year = len(name) == len("1984")  # which may as well be a book
+    return name if is_period(name) and not is_a_year else "".join(_ENDS_IN_A_DAY.findall(name))
 
 
 def _is_a_bare_name(config: Config, link: Link) -> bool:
     """Whether a markdown link has no folder or extension, as when Obsidian links to no note."""
-    is_a_link = link.style == "markdown" and not link.raw.startswith("!")
-    is_bare = "/" not in link.path and "." not in link.path
+    is_bare = link.style == "markdown" and "/" not in link.path and "." not in link.path
     is_a_file = lookup_name(link.path) in _OF_A_REPOSITORY
-    return is_a_link and is_bare and not (is_a_file or config.coverage.github)
+    return is_bare and not (is_a_file or config.coverage.github)
+
+
+def _cites(config: Config, link: Link) -> bool:
+    return config.is_source(link.path.lstrip("./"))
 
 
 def _gives_examples(config: Config, path: str) -> bool:
@@ -87,7 +93,7 @@ def _is_a_record(path: str, today: date) -> bool:
 def _is_pasted(config: Config, source: str, link: Link) -> bool:
     """Whether a link among Obsidian's notes was written for a repository or a website."""
     is_in_a_repository = config.coverage.github and not config.wiki.is_among_pages(source)
-    if link.style != "markdown" or is_in_a_repository:
+    if link.style != "markdown" or is_in_a_repository or _cites(config, link):
         return False
     is_in_a_package = "/" in source and lookup_name(source) in _OF_A_REPOSITORY
     if is_in_a_package or lookup_name(link.path) in _OF_A_REPOSITORY:
@@ -96,5 +102,9 @@ def _is_pasted(config: Config, source: str, link: Link) -> bool:
         return True
     if not link.path:  # a web page's anchor has no spaces
         return " " not in link.fragment and not link.fragment.startswith("^")
-    is_a_note = layout.is_note(link.path) or not _EXTENSION.search(link.path)
-    return not (is_a_note or ATTACHMENT_EXTENSION.search(link.path))
+    return link.path.rpartition(".")[2].lower() in _code_extensions()
+
+
+@cache
+def _code_extensions() -> frozenset[str]:
+    return frozenset([*DataFile("repositories.txt").items("source extensions"), "html"])

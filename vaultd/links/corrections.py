@@ -84,7 +84,8 @@ class Corrector:
         is_restyled = is_in_place and differs_in_punctuation(name, lookup_name(best.path))
         # The line should go on reading as it did.
         is_read = link.style == "wiki" and not link.raw.startswith("!")
-        shown = layout.file_name(link.path) if is_by_alias or (is_restyled and is_read) else None
+        text = link.path if "/" in best.spelling else layout.file_name(link.path)
+        shown = text if is_by_alias or (is_restyled and is_read) else None
         if (corrected := self.retarget(source, link, best.path, shown)) in ("", link.raw):
             return None
         has_no_rival = all(match.path == best.path or match.distance for match in matches)

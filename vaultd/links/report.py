@@ -43,8 +43,8 @@ _PLACEHOLDERS = (
 # The chapters that few owners act on, each with what its links are.
 _MINOR = {
     PASTED: "written for a repository or a website",
-    PAST: "in archives, changelogs and old dated notes",
-    EXAMPLE: "in templates, instructions and working files",
+    PAST: "in records of the past",
+    EXAMPLE: "in templates and other examples",
 }
 # What to do about each chapter, with a place for the number of its links.
 _STEPS = {
@@ -54,7 +54,9 @@ _STEPS = {
     "broken-block": "Mend {} to a missing block.",
     "broken-link": "Restore the missing files of {}, or remove the links.",
     WANTED: "Write the most wanted notes, or remove the {} to them.",
+    PASTED: "Mend {} on the page of minor findings, or `ignore:` the notes in `vaultd.yaml`.",
 }
+LATER = (WANTED, PASTED)  # the steps that can wait
 
 
 _Sizes = dict[str, tuple[int, int, str]]  # as `findings.section_sizes` gives them
@@ -67,6 +69,7 @@ def steps(catalog: Catalog) -> dict[str, str]:
         to_names = _links_in(_slashed_names(catalog))
         numbers[WANTED] += to_names
         numbers[BROKEN_LINK.name] += max(into_folders - to_names, 0)
+    numbers[PASTED] = sum(findings.serious_in_chapter(catalog, NAME, key) for key in _MINOR)
     return {key: _STEPS[key].format(count(n, "link")) for key, n in numbers.items() if n}
 
 
@@ -132,14 +135,21 @@ def _most_wanted(catalog: Catalog, sizes: _Sizes) -> parts.Entry:
 def _summary(catalog: Catalog, others: list[str], number_of_others: int) -> str:
     """Return the report's opening. `others` tells of the links that call for no repair."""
     tallies = parts.tallies(catalog, NAME)
-    lines = [f"Next: {step}" for key, step in steps(catalog).items() if key != WANTED][:1] + others
+    lines = [f"Next: {step}" for key, step in steps(catalog).items() if key not in LATER][
+        :1
+    ] + others
     if commented := sum(tally.number for tally in tallies if not tally.listed):
         lines.append(f"Not listed: {count(commented, 'unresolved link')} inside comments.")
     lines += (gaps := parts.gaps(catalog, NAME))
     if faults := sum(tally.number for tally in tallies if tally.listed) - number_of_others:
         return markdown.callout("failure", f"{count(faults, 'link')} to repair", lines)
-    title = "No link to repair" if others or gaps else "All is well: no broken links"
-    return markdown.callout("success", title, lines)
+    if others:
+        return markdown.callout(
+            "info", f"{count(number_of_others, 'broken link')}, none urgent", lines
+        )
+    if gaps:
+        return markdown.callout("info", "No broken link to list", lines)
+    return markdown.callout("success", "All is well: no broken links", lines)
 
 
 def _section(records: list[Record]) -> str:

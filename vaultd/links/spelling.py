@@ -25,7 +25,9 @@ _MAX_CHARS = 300  # longer than any file name
 _ACCENT = re.compile(r"[\u0300-\u036f\ufe00-\ufe0f]")
 _NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"[^\W_]+")
-_PUNCTUATION = re.compile(r"""[\s!"'(),./:;?\[\]_|\u2010-\u2027-]+""")
+# A hyphen or an apostrophe at the edge of a word may be part of it, as in "A-" and "-5".
+_BETWEEN_WORDS = re.compile(r"""(?<=\S)-+(?=\S)|\s-+\s|[!"(),./:;?\[\]_|–—“”…]""")
+_APOSTROPHE = re.compile(r"(?<=\w)['’](?=\w)")
 _NOT_PLAIN = re.compile(r"[^a-z0-9+#]")
 
 
@@ -83,10 +85,12 @@ def is_a_typo(missing: str, name: str) -> bool:
 
 
 def differs_in_punctuation(missing: str, name: str) -> bool:
-    """Whether two lookup names differ only in the spaces and punctuation among their words."""
+    """Whether two lookup names have the same words, and differ only in what is between them."""
+    ours, theirs = (
+        _BETWEEN_WORDS.sub(" ", _APOSTROPHE.sub("", each)).split() for each in (missing, name)
+    )
     # Around a single word, punctuation may be part of the name, as in ".NET".
-    has_words = not (is_one_word(missing) and is_one_word(name))
-    return has_words and _PUNCTUATION.sub("", missing) == _PUNCTUATION.sub("", name) != ""
+    return len(ours) > 1 and ours == theirs
 
 
 def is_one_word(name: str) -> bool:

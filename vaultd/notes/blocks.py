@@ -26,7 +26,7 @@ _PROSE = ("paragraph", "item")
 _BLANK = re.compile(r"\A[ \t]*\Z")
 _CALLOUT = re.compile(r"> {0,4}\[!([^\]|]+)(?:\|[^\]]*)?\][+-]? *")
 _ADMONITION = re.compile(r'(?:!!!|\?\?\?\+?) ?[\w"]|===[!+]{0,2} +"')  # or a tab
-_HIGHLIGHT = re.compile(r"\{(?:%-?|\{<) *highlight\b")
+_HIGHLIGHT = re.compile(r"\{(?:%-?|\{<) *highlight\b.*\} *$")
 _HIGHLIGHT_END = re.compile(r"\{(?:%-? *end|\{< */ *)highlight\b")
 _CHECKBOX = re.compile(r"\[([^\[\]])\](?:[ \t]+|$)")
 _FOOTNOTE = re.compile(r"\[\^[^\]\s]+\]:[ \t]*")
@@ -52,6 +52,7 @@ _HTML_ENDS = (
 )
 _COMMENT_END = re.compile("-->")
 _LONE_TAG = re.compile(rf"(?:{HTML_TAG})[ \t]*$")
+_CODE_SPAN = re.compile(r"`[^`]*`")
 _MATH_END = re.compile(r"\$\$")
 _LIST_MARKER = re.compile(r"([-+*]|[0-9]{1,9}[.)])( +|$)")
 _LEADING_MARKERS = re.compile(r"[ \t>*+\-0-9.)]{0,1000}")
@@ -172,7 +173,7 @@ class _Scanner:
         """Whether a line's `$$` closes one that stands inside the open paragraph."""
         if not (text.startswith("$$") and self.leaf and self._is_prose_open()):
             return False
-        return sum(line.count("$$") for line in self.leaf.lines) % 2 == 1
+        return sum(_CODE_SPAN.sub("", line).count("$$") for line in self.leaf.lines) % 2 == 1
 
     def continue_raw(self, line: str) -> None:
         assert self.leaf

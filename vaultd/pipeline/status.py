@@ -14,7 +14,7 @@ from vaultd.conflicts import audit_progress
 from vaultd.conflicts.audit_progress import Seen
 from vaultd.features import KINDS, OUTPUTS
 from vaultd.links import report as links_report
-from vaultd.links.kinds import SURE, WANTED
+from vaultd.links.kinds import SURE
 from vaultd.links.opening import rules_in_force
 from vaultd.model import SEVERITIES
 from vaultd.pipeline.session import Session
@@ -28,7 +28,10 @@ from vaultd.store.locks import daemon_to_restart, running_daemon
 State = Literal["current", "behind", "missing", "blocked"]
 
 _MOST_STEPS = 3
-_LINK_RANKS, _RANKS = {SURE: 0, WANTED: 3}, {"error": 1, "warning": 2, "info": 4}
+_LINK_RANKS, _RANKS = (
+    {SURE: 0, **dict.fromkeys(links_report.LATER, 3)},
+    {"error": 1, "warning": 2, "info": 4},
+)
 
 
 @dataclass(frozen=True, slots=True)

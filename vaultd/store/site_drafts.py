@@ -25,7 +25,8 @@ CREATE TABLE site_drafts (note TEXT PRIMARY KEY) WITHOUT ROWID;
 """
 # YAML, TOML or JSON. Keys are read at any depth, which takes in `build` and `cascade`.
 _FRONTMATTER = r'(?ms)\s*(?:(---|\+\+\+).*?(?:^\1|\Z)|\{\s*".*?(?:^\}|\Z))'
-_SETTING = r"""(?m)(?:^|[{,.])[ \t-]*["']?(\w[\w-]*)["']?[ \t]*[:=][ \t]*["']?(?=(\w.{0,80}))"""
+_KEY = r"""(?:^|[{,.])[ \t-]*["']?(\w[\w-]*)["']?[ \t]*[:=]"""
+_SETTING = "(?m)" + _KEY + r"""(?=(?:[ \t]*\n[ \t])?[ \t]*["']?(\w.{0,80}))"""
 _HIDES = r"(?:draft|headless)=(?:true|t|1)\b|render=(?:never|link|false)\b"
 _DATE_KEYS = ("date", "publishdate", "pubdate", "published", "lastmod", "modified")
 _EXPIRY_KEYS = ("expirydate", "unpublishdate")

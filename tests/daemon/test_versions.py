@@ -79,9 +79,10 @@ def test_a_daemon_yields_to_another_machine_until_its_reports_are_deleted(root, 
 def test_a_daemon_that_is_upgraded_in_place_pauses(root, release):
     with mock.patch.object(support, "VAULTD", release("3.0.0")), watching(root) as daemon:
         release("3.0.1")
-        write(root / "B.md", "[[Elsewhere]]\n")
+        write(root / "B.md", "An update that began before the upgrade may still read this.\n")
         assert daemon.says("was replaced on disk, so this daemon has paused: restart it")
-    assert "Elsewhere" not in report(root, "broken-links")
+        write(root / "B.md", "[[Elsewhere]]\n")
+        assert not eventually(lambda: "Elsewhere" in report(root, "broken-links"), 1)
 
 
 def test_status_tells_of_a_daemon_that_records_no_version(root, vaultd):

@@ -53,11 +53,11 @@ def test_include(repo):
 
 
 def test_an_obsidian_vault_reads_hidden_folders_only_if_included(make_vault):
-    paths = [".claude/a.md", ".config/notes/a.md", ".config/b.md", "c.mdc", "node_modules/a.md"]
+    paths = [".claude/a.md", ".config/notes/a.md", ".config/b.md", "c.mdc", "build/a.md"]
     root = make_vault(dict.fromkeys(paths, "[[Gone]]\n"))
-    assert read_in(root) == {"node_modules/a.md"}
+    assert read_in(root) == {"build/a.md"}
     write(root / "vaultd.yaml", "include: [.config/notes, c.mdc]")
-    assert read_in(root) == {"node_modules/a.md", ".config/notes/a.md", "c.mdc"}
+    assert read_in(root) == {"build/a.md", ".config/notes/a.md", "c.mdc"}
 
 
 @pytest.mark.parametrize("entry", ["../up", ".git", "a/_vaultd", "~/notes", "'.notes/*.md'"])

@@ -103,7 +103,9 @@ class Config:
 
     def leaves_alone(self, path: str) -> bool:
         """Whether a file raises no findings because of where it is."""
-        is_anothers = self.is_source(path) or layout.is_in_a_dependency(path)
+        # In a repository, packages are not read at all unless the settings ask for them.
+        is_installed = not self.coverage.github and layout.is_in_a_dependency(path)
+        is_anothers = is_installed or self.is_source(path)
         return is_anothers or self.is_wiki_log(path) or bool(self.excludes(path))
 
     def agent_of(self, path: str) -> str:

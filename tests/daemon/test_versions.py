@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from unittest import mock
 
 import pytest
@@ -82,7 +83,8 @@ def test_a_daemon_that_is_upgraded_in_place_pauses(root, release):
         write(root / "B.md", "An update that began before the upgrade may still read this.\n")
         assert daemon.says("was replaced on disk, so this daemon has paused: restart it")
         write(root / "B.md", "[[Elsewhere]]\n")
-        assert not eventually(lambda: "Elsewhere" in report(root, "broken-links"), 1)
+        time.sleep(0.5)  # in which a daemon that had not paused would report it
+    assert "Elsewhere" not in report(root, "broken-links")
 
 
 def test_status_tells_of_a_daemon_that_records_no_version(root, vaultd):

@@ -40,8 +40,9 @@ from vaultd.conflicts.statements import (
     statements,
     unmarked,
 )
+from vaultd.conflicts.tokens import split_words, tokenize
 from vaultd.conflicts.values import values_of
-from vaultd.conflicts.words import Language, Lexicon, split_words, tokenize
+from vaultd.conflicts.words import Language, Lexicon
 from vaultd.notes.model import Note, Passage
 from vaultd.text.languages import split_sentences
 from vaultd.text.unicode import unspaced_characters

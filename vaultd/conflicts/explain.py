@@ -17,7 +17,8 @@ from vaultd.conflicts.compare import (
 )
 from vaultd.conflicts.model import ABOUT, CONFLICTS, Assertion, Claim, Value
 from vaultd.conflicts.stored import assertions_in_file
-from vaultd.conflicts.words import Lexicon, lexicon_for, split_words, tokenize
+from vaultd.conflicts.tokens import split_words, tokenize
+from vaultd.conflicts.words import Lexicon, lexicon_for
 from vaultd.store import findings, notes, standing
 from vaultd.store.catalog import Catalog
 from vaultd.text.wording import count, finding_line

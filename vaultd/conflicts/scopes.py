@@ -15,7 +15,8 @@ from vaultd.conflicts.grammar import CHOOSING
 from vaultd.conflicts.model import EITHER, Scope
 from vaultd.conflicts.quantities import is_year
 from vaultd.conflicts.statements import is_instructions, is_memory
-from vaultd.conflicts.words import Language, Lexicon, Token, scope_words, split_words, tokenize
+from vaultd.conflicts.tokens import split_words, tokenize
+from vaultd.conflicts.words import Language, Lexicon, Token, scope_words
 from vaultd.notes.model import Note
 from vaultd.text.languages import meanings
 from vaultd.text.languages import words as listed

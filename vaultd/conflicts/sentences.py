@@ -17,7 +17,8 @@ from vaultd.conflicts.grammar import (
     find_verb,
     parse_clause,
 )
-from vaultd.conflicts.words import Concepts, Language, Lexicon, Token, split_words, tokenize
+from vaultd.conflicts.tokens import split_words, tokenize
+from vaultd.conflicts.words import Concepts, Language, Lexicon, Token
 from vaultd.text.languages import words as listed
 
 _BREAK = Token("but", "", ":")

@@ -1,20 +1,19 @@
 """Reads typed values, such as a port, a version or a chosen database, from a note's statements.
 
-Each word of a statement is tagged with the lists in `data/*.values.txt` that have it. One function
-for each type of value then looks for its pattern among those tags.
+One function for each type of value looks for its pattern among the tags from `value_words`.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
-from functools import cache, cached_property, lru_cache
+from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
 from vaultd.conflicts.model import Context, Form, Reading, TermSet, Value, ValueType
-from vaultd.conflicts.quantities import Numerals, is_year, read_measure
-from vaultd.conflicts.scopes import day_in, named_scope, note_scope, undated
+from vaultd.conflicts.quantities import is_year, read_measure
+from vaultd.conflicts.scopes import named_scope
 from vaultd.conflicts.statements import (
     Statement,
     headings_above,
@@ -22,9 +21,11 @@ from vaultd.conflicts.statements import (
     remembered_passages,
     statements,
 )
-from vaultd.conflicts.words import Lexicon, Stems, group_named, group_names, scope_words
+from vaultd.conflicts.value_context import note_context, speaks_of_project, under_headings
+from vaultd.conflicts.value_words import Group, Tagged, ValueWords, Word, value_words
+from vaultd.conflicts.words import Lexicon
 from vaultd.notes.model import Note, Passage
-from vaultd.text.languages import any_of, in_every_language, meanings
+from vaultd.text.languages import any_of, meanings
 from vaultd.text.languages import words as listed
 
 _ASSIGNMENT = re.compile(r"(?:export |- )?([A-Za-z][\w-]*) ?[=:] ?\"?([\w.%-]+)\"?(?:\s+#(.*))?")
@@ -38,23 +39,6 @@ _TARGET = re.compile(r"https?://(?!localhost)\S+|\[\[[^\[\]]*\]\]|<[a-z][^<>]*>"
 _NUMBER = re.compile(r"(?:\b|rp)[0-9]")
 _DIGIT = re.compile(r"[0-9]")
 _LABELLED_NUMBER = re.compile(r"(?:[:|][* ]|host:)[* ]*\W?(?:rp ?)?[0-9]")
-_TOKEN = re.compile(
-    r"\w+://\S+|e\.g\.|i\.e\.|\.net\b|[<>]=|[-=]>"
-    r"|(?:rp|v)(?=\d)|\d+(?:[.,:]\d+)*(?:\.x\b|e-?\d+\b)?"
-    r"|[^\W\d]\w*(?:['’.-]\w+)*(?:\+\+|#)?|\S",
-    re.IGNORECASE,
-)
-_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
-# The sections of the `values` files that are plain lists. Each tags the words that it has.
-_LISTS = """small joining breaks unsure changes switches from to for denials or targets defaults per
-    numbered conditions ranges using products models versions"""
-_NO_THING = {"small", "joining", "breaks", "bounds", "defaults", "periods", "denials", "numbers"}
-_CLAUSE_ENDS = frozenset(",;()—–|.")
-_MAX_ASIDE = 5
-_SERIES = re.compile(r"\b(?:(?:19|20)\d\d|Q[1-4])\b|^\W*(?:v\d+\.\d|\d+\.\d+\.\d+\W*$)")
-_NUMBERING = re.compile(r"^\W*\d+(?:\.\d+)*\W+")
-_WORD_BREAK = re.compile(r"[-_.]|(?<=[a-z])(?=[A-Z])")
-_MAX_TOPIC_WORDS = 2  # "docs/rate-limits.md" is a page of the manual; a longer name, an essay
 _IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)+")
 _MAY_TOUCH_BEFORE = ("(", "=", "~", "<", ">", "≥", "≤", ">=", "<=")
 _MAY_TOUCH_AFTER = (",", ".", ";", ":", ")", "/", "+")
@@ -67,17 +51,17 @@ _MAX_NAME_TOKENS = 3
 
 def values_of(note: Note, lexicon: Lexicon) -> list[Value]:
     """Return the values of a project's note, a short note or a memory's lead, in line order."""
-    words = _value_words(lexicon)
-    if _speaks_of_project(note.path, words):
+    words = value_words(lexicon)
+    if speaks_of_project(note.path, words):
         passages = [p for p in note.passages if not is_long_prose(p) or _may_give_value(p)]
     else:
         passages = list(filter(_may_give_value, remembered_passages(note)))
-    if not passages or not (top := _note_context(note, words)):
+    if not passages or not (top := note_context(note, words)):
         return []
     release = _latest_release(note) if top.project is not None else None
     values = [Value(note.path, *release, top._replace(record=False))] if release else []
     for passage in passages:
-        if context := _under(top, headings_above(note, passage), words):
+        if context := under_headings(top, headings_above(note, passage), words):
             values += (
                 Value(note.path, said.line, said.quote, reading, _narrowed(context, reading, words))
                 for said in statements(note, passage)
@@ -89,34 +73,34 @@ def values_of(note: Note, lexicon: Lexicon) -> list[Value]:
     return sorted(_with_lists(values), key=lambda value: value.line)
 
 
-def _read(said: Statement, context: Context, words: _ValueWords) -> Iterator[Reading]:
+def _read(said: Statement, context: Context, words: ValueWords) -> Iterator[Reading]:
     if words.unasserted.search(said.label):
         return
     for port in _MENTIONED_PORT.findall(said.text):
         yield Reading("measure", "port number", (port,), port, "port", asserted=False)
     if not said.code:
-        line = _Tagged(said.label, said.text, words)
+        line = Tagged(said.label, said.text, words)
         yield from _numbers(line)
         yield from _switches(line)
         if context.project is not None:
             yield from (*_choices(line), *_commands(line), *_uses(line), *_labelled_text(line))
     elif said.text.partition(" ")[0] in words.options:
-        yield from _commands(_Tagged(said.label, said.text, words))
+        yield from _commands(Tagged(said.label, said.text, words))
     elif not words.options.keys().isdisjoint(_LATER_COMMAND.findall(said.text)):
         # "cd web && npm test" may belong to a subproject, so it is kept only for `left_behind`.
-        found = _commands(_Tagged(said.label, said.text, words))
+        found = _commands(Tagged(said.label, said.text, words))
         yield from (reading._replace(asserted=False) for reading in found)
     elif match := _ASSIGNMENT.fullmatch(said.text):
         name, value, comment = match.groups("")
         if value[0].isdigit():
-            line = _Tagged(said.label, f"{name} = {value} ({comment})", words)
+            line = Tagged(said.label, f"{name} = {value} ({comment})", words)
             first = islice(_numbers(line), 1)
             yield from (r._replace(form="code") for r in first if r.type in ("measure", "setting"))
         elif "=" in said.text:
-            yield from _labelled_text(_Tagged(name, value, words))
+            yield from _labelled_text(Tagged(name, value, words))
 
 
-def _numbers(line: _Tagged) -> Iterator[Reading]:
+def _numbers(line: Tagged) -> Iterator[Reading]:
     at = line.body
     while at < len(line):
         end, reading = at + 1, None
@@ -149,7 +133,7 @@ def _holds_now(reading: Reading, context: Context) -> bool:
     return not (context.day and observed)
 
 
-def _narrowed(context: Context, reading: Reading, words: _ValueWords) -> Context:
+def _narrowed(context: Context, reading: Reading, words: ValueWords) -> Context:
     """Add the environment, platform and so on that the line or its headings name."""
     own = reading.rest | {*reading.key}
     named = named_scope(context.words, words.scopes) + named_scope(own, words.scopes)
@@ -197,284 +181,6 @@ def _cues() -> tuple[re.Pattern[str], re.Pattern[str]]:
     return re.compile(amounts), re.compile(any_of(listed("values", "switches")))
 
 
-class Word(NamedTuple):
-    text: str
-    start: int
-    end: int
-    terms: tuple[str, ...]  # stemmed, with synonyms folded; none for a small word or a mark
-    tags: dict[str, str]  # the sections that list it, each with the key of its line
-
-    def has(self, *tags: str) -> bool:
-        return not self.tags.keys().isdisjoint(tags)
-
-    @property
-    def is_capitalised(self) -> bool:
-        return self.text[:1].isupper()
-
-    @property
-    def is_noun(self) -> bool:
-        """Whether it may be a noun. An unlisted verb passes too."""
-        plain = not self.has("unsure", "changes", "targets", "units")
-        return bool(self.terms) and self.text[0].isalpha() and plain
-
-    @property
-    def is_measure(self) -> bool:
-        return self.terms == (self.tags.get("measures"),)
-
-
-class _Group(NamedTuple):
-    """An option group: tools of which a project, or a part of one, uses only one."""
-
-    name: str
-    family: str
-    single: bool  # one for the whole project
-    purposes: tuple[TermSet, ...]  # each of the ways to say what they are for
-
-
-class _ValueWords:
-    """The word lists for values, in every language at once, since notes mix them."""
-
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._data = data = in_every_language("values")
-        self._own_groups = lexicon.own_groups
-        self.numerals = Numerals(in_every_language("grammar"), decimal="")
-        self._stem = Stems("english")
-        self._known = lru_cache(maxsize=1 << 13)(self._look_up)
-        self._endings = data.items("endings")
-        self.units_of = dict(data.rows("measure units"))
-        self.options = lexicon.options
-        self._ordinary = {word for word, option in self.options.items() if option.capitalised}
-        entries = [(p, section, p) for section in _LISTS.split() for p in data.items(section)]
-        for table in ("bounds", "measures", "synonyms", "commands"):
-            entries += [(p, table, key) for p, key in meanings("values", table).items()]
-        for table in ("numbers", "multipliers", "units", "periods", "months"):
-            entries += [(p, table, key) for p, key in meanings("grammar", table).items()]
-        entries += [(spelling, "option", option.term) for spelling, option in self.options.items()]
-        self._tags: dict[str, dict[str, str]] = {}
-        self._longest: dict[str, int] = {}  # how many words may follow the first of a phrase
-        for phrase, section, key in entries:
-            first, *others = [phrase] if phrase.isalpha() else _TOKEN.findall(phrase) or [""]
-            self._tags.setdefault(" ".join((first, *others)), {})[section] = key
-            self._longest[first] = max(self._longest.get(first, 0), len(others))
-        self.roles = self.terms(", ".join(data.items("roles")))
-        named = (item for item in scope_words().items() if item[0].isalpha())
-        self.scopes = {term: scope for word, scope in named for term in self.terms(word)}
-        self.plain = self.roles.difference(self.scopes)  # words that do not narrow what is meant
-        self.unasserted = _pattern(data.items("void"))
-        self.records = _pattern(data.items("records"))
-        self.record_files = _pattern(data.items("records") + data.items("record files"))
-
-    @cached_property
-    def groups(self) -> dict[str, list[_Group]]:
-        """The groups that each option belongs to."""
-        tools = self._data.items("tool groups")
-        names = [*tools, *self._data.items("part groups"), *map(group_named, self._own_groups)]
-        said = {name: [name, *group_names().get(name, ())] for name in names}
-        for name, more in self._data.rows("purposes"):
-            said[name] += more
-        purposes = {name: tuple(filter(None, map(self.terms, said[name]))) for name in names}
-        families = meanings("values", "families")
-        return {
-            term: [_Group(g, families.get(term, ""), g in tools, purposes[g]) for g in known]
-            for term, groups, _ in self.options.values()
-            if (known := [group for group in groups if group in purposes])
-        }
-
-    def tokens(self, text: str) -> Iterator[Word]:
-        found = list(_TOKEN.finditer(text))
-        words = [match[0].lower() for match in found]
-        at = 0
-        while at < len(found):
-            last = min(at + self._longest.get(words[at], 0), len(found) - 1)
-            while last > at and " ".join(words[at : last + 1]) not in self._tags:
-                last -= 1
-            start, end = found[at].start(), found[last].end()
-            written = " ".join(m[0] for m in found[at : last + 1]) if last > at else found[at][0]
-            yield Word(text[start:end], start, end, *self._known(written))
-            at = last + 1
-
-    def terms(self, text: str) -> TermSet:
-        return frozenset(term for token in self.tokens(text) for term in token.terms)
-
-    def _look_up(self, written: str) -> tuple[tuple[str, ...], dict[str, str]]:
-        """Return a word's terms and tags. An identifier is read part by part."""
-        word = written.lower().replace("’", "'")
-        if word not in self._tags:
-            word = next((word.removesuffix(e) for e in self._endings if word.endswith(e)), word)
-        tags = dict(self._tags.get(word, {}))
-        if "option" in tags and word in self._ordinary and written.islower():
-            tags["word or option"] = tags.pop("option")
-        if name := tags.get("measures") or tags.get("option"):
-            return (name,), tags
-        if tags.keys() & _NO_THING or not any(map(str.isalnum, word)) or "://" in word:
-            return (), tags
-        parts = _PARTS.findall(written[: len(word)])
-        if len(parts) < 2 or tags or word[0].isdigit():
-            return (self._stem(tags.get("synonyms", word)),), tags
-        inner = list(self.tokens(" ".join(parts)))  # SESSION_TTL_DAYS, maxRetries, line-length
-        for token in inner:
-            tags |= {tag: token.tags[tag] for tag in ("measures", "bounds") if tag in token.tags}
-        if "units" in inner[-1].tags:
-            tags["named unit"] = inner.pop().tags["units"]
-        return tuple(term for token in inner for term in token.terms), tags
-
-
-_value_words = lru_cache(maxsize=2)(_ValueWords)
-
-
-def _pattern(phrases: Iterable[str]) -> re.Pattern[str]:
-    return re.compile(rf"(?<!\w){any_of(phrases)}", re.IGNORECASE)
-
-
-_EDGE = Word("", -1, -1, (), {})
-
-
-class _Tagged:
-    """A statement's words, with the label first. An index beyond either end gives a blank."""
-
-    def __init__(self, label: str, text: str, words: _ValueWords) -> None:
-        self.words = words
-        self.text = f"{label}: {text}" if label else text
-        self.tokens = list(words.tokens(self.text))
-        self.body = sum(token.start <= len(label) for token in self.tokens) if label else 0
-
-    def __getitem__(self, at: int) -> Word:
-        return self.tokens[at] if 0 <= at < len(self.tokens) else _EDGE
-
-    def __len__(self) -> int:
-        return len(self.tokens)
-
-    def written(self, start: int, end: int) -> str:
-        return self.text[self[start].start : self[end - 1].end]
-
-    def terms(self, start: int, end: int) -> TermSet:
-        return frozenset(term for token in self.tokens[start:end] for term in token.terms)
-
-    def tagged(self, tag: str, start: int, end: int) -> list[str]:
-        return [token.tags[tag] for token in self.tokens[max(start, 0) : end] if tag in token.tags]
-
-    def touches(self, at: int) -> bool:
-        """Whether no space stands before this token."""
-        return self[at - 1].end == self[at].start >= 0
-
-    def opens_clause(self, at: int) -> bool:
-        return at == self.body or self._parts_clauses(at - 1)
-
-    def clause(self, start: int, end: int) -> tuple[int, int]:
-        """Return the bounds of the clause around those words, with any short bracket after it."""
-        while not self._parts_clauses(start - 1):
-            start -= 1
-        if self[end].text == "(":
-            end = next((n for n in range(end, end + _MAX_ASIDE + 1) if self[n].text == ")"), end)
-        while not self._parts_clauses(end):
-            end += 1
-        return start, end
-
-    def so_far(self, end: int) -> TermSet:
-        """Return every term up to the end of that clause."""
-        return self.terms(0, self.clause(end, end)[1])
-
-    def asserts(self, start: int, end: int, *, standing: bool = False) -> bool:
-        """Whether those tokens are said to hold: not quoted, denied, guessed at or changed.
-
-        With `standing`, a condition that opens the sentence is ignored.
-        """
-        first, last = self.clause(start, end)
-        since = self.clause(0, 0)[1] if standing and first and self[0].has("conditions") else 0
-        return not (
-            sum(token.text in '"“”' for token in self.tokens[:start]) % 2
-            or any(self.tagged(tag, since, last) for tag in ("unsure", "changes", "switches"))
-            or self.tagged("denials", first, end)
-            or self.tagged("denials", 0, self.body)
-            or (self[end].has("or") and self._alike(start, end + 1))
-            or (self[start - 1].has("or") and self._alike(start, start - 2))
-        )
-
-    def _alike(self, one: int, other: int) -> bool:
-        return self[one].text[:1].isdigit() == self[other].text[:1].isdigit()
-
-    def _parts_clauses(self, at: int) -> bool:
-        token = self[at]
-        return token is _EDGE or token.text in _CLAUSE_ENDS or token.has("breaks")
-
-
-def _speaks_of_project(path: str, words: _ValueWords) -> bool:
-    """Whether a note is about its whole project, as CLAUDE.md and docs/Testing.md are."""
-    if _project_depth(path) < path.count("/"):
-        return _project_and_subject(path, words)[0] is not None
-    # This runs for every note of a vault, so it stops at the first word that decides.
-    name = _unnumbered(_names(path.rpartition("/")[2])[0])
-    return all(words.roles.issuperset(token.terms) for token in words.tokens(name))
-
-
-def _note_context(note: Note, words: _ValueWords) -> Context | None:
-    """Return the context of a line under no heading, or None if the note asserts nothing."""
-    names = " / ".join(_names(note.path))
-    if words.unasserted.search(names):
-        return None
-    project, subject = _project_and_subject(note.path, words)
-    day = day_in(note.path) or day_in(note.title)
-    if not day and subject and "date" in note.properties:
-        day = day_in(" ".join(note.properties["date"].values))
-    record = bool(words.record_files.search(names) or (_SERIES.search(names) and not day))
-    named = words.terms(f"{names} / {note.title}")
-    return Context(project, subject, named, note_scope(note), day, record)
-
-
-def _under(context: Context, headings: tuple[str, ...], words: _ValueWords) -> Context | None:
-    """Return the context of a line under those headings, or None if nothing there is asserted."""
-    for heading in headings:
-        if not (own := _heading(heading, words)):
-            return None
-        context = context._replace(
-            words=context.words | own.words,
-            day=own.day or context.day,
-            record=context.record or own.record,
-            section=context.section | own.subject,
-        )
-    return context._replace(headings=headings)
-
-
-@lru_cache(maxsize=1024)
-def _heading(text: str, words: _ValueWords) -> Context | None:
-    if words.unasserted.search(text):
-        return None
-    day = day_in(text)
-    record = bool(words.records.search(text) or (_SERIES.search(text) and not day))
-    return Context(None, _named(text, words), words.terms(text), day=day, record=record)
-
-
-@lru_cache(maxsize=1024)
-def _named(name: str, words: _ValueWords) -> TermSet:
-    """Return the words of a name that say what it is about: none in "Tech context"."""
-    return words.terms(_unnumbered(name)) - words.roles
-
-
-def _unnumbered(name: str) -> str:
-    return _NUMBERING.sub("", undated(name))
-
-
-def _project_depth(path: str) -> int:
-    """Count the folders above the first that is hidden or holds a manual."""
-    folders, manuals = path.split("/")[:-1], listed("values", "manuals")
-    depths = (n for n, name in enumerate(folders) if name.lower() in manuals or name[0] == ".")
-    return next(depths, len(folders))
-
-
-def _project_and_subject(path: str, words: _ValueWords) -> tuple[str | None, TermSet]:
-    """Return the folder of the project that a note speaks of, and what else its path names."""
-    folders, names, depth = path.split("/")[:-1], _names(path), _project_depth(path)
-    subjects = [_named(name, words) for name in names]
-    subject = frozenset().union(*subjects[depth + 1 :] or subjects[-1:])
-    if not subject or (depth < len(folders) and len(subject) <= _MAX_TOPIC_WORDS):
-        return "/".join(folders[:depth]), subject
-    return None, subject.union(*subjects)
-
-
-def _names(path: str) -> list[str]:
-    return _WORD_BREAK.sub(" ", undated(path.rpartition(".")[0] or path)).split("/")
-
-
 class _Amount(NamedTuple):
     """A number in a statement, with its unit and the words that go with it."""
 
@@ -494,7 +200,7 @@ class _Amount(NamedTuple):
         return reading._replace(asserted=self.bound != "about")
 
 
-def _amount_at(line: _Tagged, at: int) -> _Amount | None:
+def _amount_at(line: Tagged, at: int) -> _Amount | None:
     """Parse the number at a token, with what it counts, its period and any bound on it."""
     start = at - line[at - 1].tags.get("units", "").startswith("money")
     # The parser takes a range as one word, and no hyphen between a number and its unit.
@@ -528,12 +234,12 @@ def _amount_at(line: _Tagged, at: int) -> _Amount | None:
     return _Amount(start, end, stop, answer, unit, counted, period, bound, written)
 
 
-def _amount_reading(line: _Tagged, amount: _Amount) -> Reading | None:
+def _amount_reading(line: Tagged, amount: _Amount) -> Reading | None:
     readers = _measure, _named_setting, _limit, _count, _labelled
     return next(filter(None, (read(line, amount) for read in readers)), None)
 
 
-def _period(line: _Tagged, start: int, stop: int) -> tuple[str, int]:
+def _period(line: Tagged, start: int, stop: int) -> tuple[str, int]:
     if line[stop].has("periods"):
         return f"time {line[stop].tags['periods']}", stop + 1
     if line[stop].has("per") and line[stop + 1].has("units"):
@@ -542,7 +248,7 @@ def _period(line: _Tagged, start: int, stop: int) -> tuple[str, int]:
     return line[start - 2].tags.get("units", "") if labelled else "", stop
 
 
-def _measure(line: _Tagged, amount: _Amount) -> Reading | None:
+def _measure(line: Tagged, amount: _Amount) -> Reading | None:
     """Read an amount of a listed measure: "Sessions expire after 30 days"."""
     start, key = _owner(line, amount)
     at = max((n for n in range(start, amount.stop) if line[n].has("measures")), default=-1)
@@ -562,7 +268,7 @@ def _measure(line: _Tagged, amount: _Amount) -> Reading | None:
     return amount.reading("measure", measure, f"the {measure}")._replace(key=key, single=single)
 
 
-def _named_setting(line: _Tagged, amount: _Amount) -> Reading | None:
+def _named_setting(line: Tagged, amount: _Amount) -> Reading | None:
     """Read `BATCH_SIZE=64`, or a setting's name followed by "default: 64"."""
     names = [word.text for word in line.tokens[: amount.start] if _IDENTIFIER.fullmatch(word.text)]
     assigned = line[amount.start - 1].text == "=" and names[-1:] == [line[amount.start - 2].text]
@@ -573,7 +279,7 @@ def _named_setting(line: _Tagged, amount: _Amount) -> Reading | None:
     return amount.reading("setting", names[-1].lower(), names[-1])._replace(bound=bound)
 
 
-def _limit(line: _Tagged, amount: _Amount) -> Reading | None:
+def _limit(line: Tagged, amount: _Amount) -> Reading | None:
     """Read a limit: "a household has at most 6 members", "a key gets 120 requests a minute"."""
     limits = amount.bound == "most" or (amount.period and not amount.bound)
     owner = _owner(line, amount)[1]
@@ -585,7 +291,7 @@ def _limit(line: _Tagged, amount: _Amount) -> Reading | None:
     return reading._replace(form="label") if line.body else reading
 
 
-def _count(line: _Tagged, amount: _Amount) -> Reading | None:
+def _count(line: Tagged, amount: _Amount) -> Reading | None:
     """Read a count that opens a clause: "7 backup jobs"."""
     if amount.unit != "number" or len(amount.counted) < 2 or not line.opens_clause(amount.start):
         return None
@@ -597,7 +303,7 @@ def _count(line: _Tagged, amount: _Amount) -> Reading | None:
     return amount.reading("count", "", name)._replace(key=amount.counted)
 
 
-def _labelled(line: _Tagged, amount: _Amount) -> Reading | None:
+def _labelled(line: Tagged, amount: _Amount) -> Reading | None:
     """Read an amount that follows a label: "Largest upload: 20 MB"."""
     key = tuple(sorted(line.terms(0, line.body)))
     dated = is_year(line[amount.start].text) or line[amount.end].text == "/"
@@ -607,7 +313,7 @@ def _labelled(line: _Tagged, amount: _Amount) -> Reading | None:
     return amount.reading("label", "", line.written(0, line.body - 1))._replace(key=key)
 
 
-def _owner(line: _Tagged, amount: _Amount) -> tuple[int, tuple[str, ...]]:
+def _owner(line: Tagged, amount: _Amount) -> tuple[int, tuple[str, ...]]:
     """Return where the noun phrase before a quantity starts, and its words with the noun last."""
     start = amount.start
     while start and not (line[start - 1].is_noun and not line[start - 1].is_measure):
@@ -622,7 +328,7 @@ def _owner(line: _Tagged, amount: _Amount) -> tuple[int, tuple[str, ...]]:
     return start, key
 
 
-def _version(line: _Tagged, at: int) -> Reading | None:
+def _version(line: Tagged, at: int) -> Reading | None:
     """Read a number as the version of the product before it: "Python 3.12"."""
     number, after = line[at].text, line[at + 1]
     joined = line.touches(at + 1) and (after.text.isalpha() or after.text in ("-", "–", "/"))
@@ -670,7 +376,7 @@ def _latest_release(note: Note) -> tuple[int, str, Reading] | None:
     return line, text, Reading("version", "", (number,), number, "the latest release", single=True)
 
 
-def _product(line: _Tagged, at: int) -> tuple[int, bool]:
+def _product(line: Tagged, at: int) -> tuple[int, bool]:
     """Return where a product's name would stand, and whether a word announces a version."""
     name = at - 1
     while line[name].has("versions") or line[name].text in (":", "(", "≥", ">="):
@@ -682,7 +388,7 @@ def _product(line: _Tagged, at: int) -> tuple[int, bool]:
     return (0, True) if after_label or in_brackets else (name, announced)
 
 
-def _goes_on(line: _Tagged, at: int) -> bool:
+def _goes_on(line: Tagged, at: int) -> bool:
     """Whether a version only opens a range, or is the subject of a remark: "3.12 drops it"."""
     word = line[at].text
     if line[at].has("ranges"):
@@ -690,7 +396,7 @@ def _goes_on(line: _Tagged, at: int) -> bool:
     return line[at].is_noun and word.islower() and word.endswith(("s", "ed"))
 
 
-def _is_in_use(line: _Tagged, name: int, least: bool) -> bool:
+def _is_in_use(line: Tagged, name: int, least: bool) -> bool:
     """Whether a version is said to be in use, and is not merely remarked on."""
     before = (token for token in line.tokens[line.body : name] if token.terms)
     terse = line.body or len(line) <= _MAX_TERSE_TOKENS
@@ -699,9 +405,9 @@ def _is_in_use(line: _Tagged, name: int, least: bool) -> bool:
     return not least and line[name - 1].has("using") and name > line.body + 1
 
 
-def _choices(line: _Tagged) -> Iterator[Reading]:
+def _choices(line: Tagged) -> Iterator[Reading]:
     """Yield the options that stand after a label, or in a clause, that says what they are for."""
-    named: dict[_Group, dict[int, str]] = {}
+    named: dict[Group, dict[int, str]] = {}
     for at, token in enumerate(line.tokens):
         # "poetry" is a tool only where it stands straight after its label.
         ordinary = token.tags.get("word or option", "") if 0 < line.body == at else ""
@@ -719,7 +425,7 @@ def _choices(line: _Tagged) -> Iterator[Reading]:
             yield reading._replace(key=tuple(sorted(key)), rest=rest)
 
 
-def _commands(line: _Tagged) -> Iterator[Reading]:
+def _commands(line: Tagged) -> Iterator[Reading]:
     """Yield the tool that runs one of a project's own jobs, which `npm install -g x` is not."""
     for at, token in enumerate(line.tokens):
         tool, after = token.tags.get("commands", ""), line[at + 1]
@@ -729,7 +435,7 @@ def _commands(line: _Tagged) -> Iterator[Reading]:
             yield reading._replace(rest=line.terms(0, at), asserted=line.asserts(at, at + 1))
 
 
-def _uses(line: _Tagged) -> Iterator[Reading]:
+def _uses(line: Tagged) -> Iterator[Reading]:
     """Yield the names that are said to be in use. Only a switch away from one contradicts it."""
     for at in range(line.body, len(line)):
         if (line[at - 1].has("using") or 0 < line.body == at) and (name := _name(line[at])):
@@ -739,7 +445,7 @@ def _uses(line: _Tagged) -> Iterator[Reading]:
             yield reading._replace(asserted=line.asserts(at, at + 1))
 
 
-def _switches(line: _Tagged) -> Iterator[Reading]:
+def _switches(line: Tagged) -> Iterator[Reading]:
     """Yield what "moved mail from A to B" says: A is retired for mail, or B is chosen over it."""
     verb = next((at for at, token in enumerate(line.tokens) if token.has("switches")), None)
     if verb is None:
@@ -762,7 +468,7 @@ def _switches(line: _Tagged) -> Iterator[Reading]:
         yield from (_choice(group, {chosen}, written, "switch") for group in sorted(rivals))
 
 
-def _labelled_text(line: _Tagged) -> Iterator[Reading]:
+def _labelled_text(line: Tagged) -> Iterator[Reading]:
     """Yield a one-word value after a label. It never conflicts, and only `left_behind` uses it."""
     word, key = line[line.body], tuple(sorted(line.terms(0, line.body)))
     alone = word.text[:1].isalpha() and not line.terms(line.body + 1, len(line))
@@ -771,13 +477,13 @@ def _labelled_text(line: _Tagged) -> Iterator[Reading]:
         yield Reading("text", "", (word.text.lower(),), word.text, name, key, asserted=False)
 
 
-def _choice(group: _Group, options: set[str], written: str, form: Form = "") -> Reading:
+def _choice(group: Group, options: set[str], written: str, form: Form = "") -> Reading:
     what, name = f"{group.family} {group.name}".strip(), f"the {group.name}"
     reading = Reading("choice", what, tuple(sorted(options)), written, name, form=form)
     return reading._replace(single=group.single or form == "switch")
 
 
-def _purpose(line: _Tagged, at: int, group: _Group) -> tuple[TermSet, TermSet]:
+def _purpose(line: Tagged, at: int, group: Group) -> tuple[TermSet, TermSet]:
     """Return the words that say what an option is for, and those that may narrow that."""
 
     def among(terms: TermSet) -> TermSet:

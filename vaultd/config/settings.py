@@ -97,6 +97,15 @@ class Config:
         """Whether a file is a raw source of a wiki, which is searched and cited but not checked."""
         return self.wiki.is_source(path)
 
+    def cites_source(self, written: str) -> bool:
+        """Whether a link's path, as it is written in any folder, leads among the raw sources."""
+        return self.is_source(written.lstrip("./"))
+
+    @property
+    def is_vault_or_wiki(self) -> bool:
+        """Whether the notes are an Obsidian vault or a wiki, and not only a repository's docs."""
+        return bool(self.wiki) or not self.coverage.github
+
     def is_wiki_log(self, path: str) -> bool:
         """Whether a note is the log of a wiki, whose entries say what was true when written."""
         return self.wiki.is_log(path)

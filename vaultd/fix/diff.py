@@ -130,11 +130,11 @@ def _unless_ignored(
         is_plain = path.isprintable() and ".." not in path.split("/")
         return path if is_plain and not os.path.isdir(session.root / layout.folder_of(path)) else ""
 
-    ignored = set[str]()
+    paths, ignored = list(map(sought, planned)), set[str]()
     with suppress(VaultError):  # a path that lies behind a symlink
-        ignored = repository.ignored(set(map(sought, planned)) - {""}) if repository else ignored
-    for item in planned:
-        if isinstance(item, Repair) and sought(item) in ignored:
+        ignored = repository.ignored(set(paths) - {""}) if repository else ignored
+    for item, path in zip(planned, paths, strict=True):
+        if isinstance(item, Repair) and path in ignored:
             yield Doubt(item.source, item.link, "git ignores its file, which another copy may have")
         else:
             yield item

@@ -52,7 +52,7 @@ def of_missing_file(config: Config, link: Link, missing_folder: str, *, is_near:
     if not config.coverage.github and _IN_A_HIDDEN_FOLDER.search(link.path):
         remedy = "Obsidian opens nothing in a folder whose name starts with a dot. Move the files."
         return Cause("lead into hidden folders", remedy)
-    if link.style == "source" or config.is_source(link.path.lstrip("./")):
+    if link.style == "source" or config.cites_source(link.path):
         remedy = (
             "Save each source, or correct its name. In a list, a name with a comma needs quotes."
         )
@@ -66,8 +66,7 @@ def of_missing_file(config: Config, link: Link, missing_folder: str, *, is_near:
         text = "are spelled almost like the names of several files"
         return Cause(text, "Give each the path of the one it means.")
     # A repository's links break one by one. In a vault, many notes may be awaited.
-    is_a_vault = config.wiki or not config.coverage.github
-    if is_a_vault and (link.style == "markdown" or link.raw.startswith("!")):
+    if config.is_vault_or_wiki and (link.style == "markdown" or link.raw.startswith("!")):
         return Cause("name notes that are not there", BROKEN_LINK.remedy)
     return NONE
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from datetime import date
-from functools import cache
 
 from vaultd import layout
 from vaultd.config.settings import Config
@@ -17,7 +16,7 @@ from vaultd.model import Kind
 from vaultd.notes.model import ATTACHMENT_EXTENSION, Link
 from vaultd.store.catalog import Catalog
 from vaultd.text.dates import days_since, is_period, last_day_of
-from vaultd.text.languages import DataFile
+from vaultd.text.languages import word_list
 
 _DAYS_OF_EDITING = 30  # after which a daily note is a record
 _OF_A_REPOSITORY = ("readme", "license", "licence", "contributing", "code_of_conduct", "authors")
@@ -27,7 +26,8 @@ _IN_AN_ARCHIVE = re.compile(r"(?:^|/)[\W\d_]*archives?/", re.IGNORECASE)
 
 def is_unwritten(config: Config, link: Link, cause: Cause) -> bool:
     """Whether a link that is like no file's name is taken for one to a note yet to be written."""
-    if link.raw.startswith("!") or ATTACHMENT_EXTENSION.search(link.path) or _cites(config, link):
+    is_an_attachment = link.raw.startswith("!") or ATTACHMENT_EXTENSION.search(link.path)
+    if is_an_attachment or config.cites_source(link.path):
         return False
     if link.style != "wiki":
         return _is_a_bare_name(config, link)
@@ -48,7 +48,7 @@ def chapter_of(
     is_wanted = is_lost and is_unwritten(config, link, cause)
     if is_wanted and not (is_past and config.wiki):
         return EXAMPLE if _gives_examples(config, source) else WANTED
-    if layout.is_in_templates(source) and (config.wiki or not config.coverage.github):
+    if layout.is_in_templates(source) and config.is_vault_or_wiki:
         return EXAMPLE
     if is_past:
         return PAST
@@ -73,10 +73,6 @@ def _is_a_bare_name(config: Config, link: Link) -> bool:
     return is_bare and not (is_a_file or config.coverage.github)
 
 
-def _cites(config: Config, link: Link) -> bool:
-    return config.is_source(link.path.lstrip("./"))
-
-
 def _gives_examples(config: Config, path: str) -> bool:
     is_for_agents = lookup_name(path) in (*FOR_AGENTS, "schema")
     return is_for_agents or config.wiki.is_beside_pages(path) or layout.is_in_templates(path)
@@ -93,7 +89,7 @@ def _is_a_record(path: str, today: date) -> bool:
 def _is_pasted(config: Config, source: str, link: Link) -> bool:
     """Whether a link among Obsidian's notes was written for a repository or a website."""
     is_in_a_repository = config.coverage.github and not config.wiki.is_among_pages(source)
-    if link.style != "markdown" or is_in_a_repository or _cites(config, link):
+    if link.style != "markdown" or is_in_a_repository or config.cites_source(link.path):
         return False
     is_in_a_package = "/" in source and lookup_name(source) in _OF_A_REPOSITORY
     if is_in_a_package or lookup_name(link.path) in _OF_A_REPOSITORY:
@@ -102,9 +98,5 @@ def _is_pasted(config: Config, source: str, link: Link) -> bool:
         return True
     if not link.path:  # a web page's anchor has no spaces
         return " " not in link.fragment and not link.fragment.startswith("^")
-    return link.path.rpartition(".")[2].lower() in _code_extensions()
-
-
-@cache
-def _code_extensions() -> frozenset[str]:
-    return frozenset([*DataFile("repositories.txt").items("source extensions"), "html"])
+    extension = link.path.rpartition(".")[2].lower()
+    return extension == "html" or extension in word_list("source extensions")

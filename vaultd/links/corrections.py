@@ -49,7 +49,7 @@ class Corrector:
 
     def __init__(self, catalog: Catalog, resolver: Resolver) -> None:
         self._resolver = resolver
-        self._is_source = catalog.config.is_source
+        self._config = catalog.config
         self._may_name = partial(privacy.may_name, catalog)
         self._by_ending = cache(partial(_by_ending, catalog))
         self._near = cache(partial(targets.spelled_like, catalog))
@@ -143,9 +143,9 @@ class Corrector:
         if titled := [match for match in titled if not match.distance and match.path != source]:
             return titled
         matches = like(lookup_name(link.path))
-        sources = [match for match in matches if self._is_source(match.path)]
+        sources = [match for match in matches if self._config.is_source(match.path)]
         # A citation may name a page, but only if no source is like it.
-        if self._is_source(link.path.lstrip("./")) or (link.style == "source" and sources):
+        if self._config.cites_source(link.path) or (link.style == "source" and sources):
             matches = sources
         is_pointless = not link.fragment  # if it would lead to its own note
         matches = [match for match in matches if match.path != source or not is_pointless]
@@ -164,7 +164,7 @@ class Corrector:
                 match.distance,
                 f"{layout.folder_of(match.path)}/" != own,
                 not match.path.startswith(own),
-                self._is_source(match.path),
+                self._config.is_source(match.path),
                 targets.PREFERENCE.index(match.via),
             )
 

@@ -69,7 +69,8 @@ def steps(catalog: Catalog) -> dict[str, str]:
         to_names = _links_in(_slashed_names(catalog))
         numbers[WANTED] += to_names
         numbers[BROKEN_LINK.name] += max(into_folders - to_names, 0)
-    numbers[PASTED] = sum(findings.serious_in_chapter(catalog, NAME, key) for key in _MINOR)
+    for key in _MINOR.keys() - {PASTED}:  # one step serves all the minor chapters
+        numbers[PASTED] += findings.serious_in_chapter(catalog, NAME, key)
     return {key: _STEPS[key].format(count(n, "link")) for key, n in numbers.items() if n}
 
 
@@ -135,9 +136,8 @@ def _most_wanted(catalog: Catalog, sizes: _Sizes) -> parts.Entry:
 def _summary(catalog: Catalog, others: list[str], number_of_others: int) -> str:
     """Return the report's opening. `others` tells of the links that call for no repair."""
     tallies = parts.tallies(catalog, NAME)
-    lines = [f"Next: {step}" for key, step in steps(catalog).items() if key not in LATER][
-        :1
-    ] + others
+    urgent = [f"Next: {step}" for key, step in steps(catalog).items() if key not in LATER]
+    lines = urgent[:1] + others
     if commented := sum(tally.number for tally in tallies if not tally.listed):
         lines.append(f"Not listed: {count(commented, 'unresolved link')} inside comments.")
     lines += (gaps := parts.gaps(catalog, NAME))

@@ -70,7 +70,7 @@ def is_a_typo(missing: str, name: str) -> bool:
     ours, theirs = (_WORD.findall(_words(each)[0]) for each in (missing, name))
     differing = [(a, b) for a, b in zip(ours, theirs, strict=False) if a != b]
     if len(ours) != len(theirs) or len(differing) != 1:
-        return ours == theirs  # and the slip is in the extension
+        return ours == theirs  # with the same words, only the extension can be mistyped
     short, long = sorted(differing[0], key=len)
     if long == f"{short}s":
         return len(short) >= _MIN_LETTERS - 1

@@ -71,9 +71,7 @@ def links_of(note: Note, config: Config) -> tuple[Link, ...]:
     if not config.wiki or config.is_source(note.path):
         return note.links
     cited = (
-        link
-        for link in note.sources
-        if names_a_file(link.path) or config.is_source(link.path.lstrip("./"))
+        link for link in note.sources if names_a_file(link.path) or config.cites_source(link.path)
     )
     return (*cited, *note.links)
 

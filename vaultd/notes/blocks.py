@@ -163,9 +163,8 @@ class _Scanner:
         is_in_a_list = self.containers[-1].kind == "item" and not self.containers[-1].quote
         is_fence = self.leaf.fenced and is_in_a_list and not self.is_for_the_web
         text = rest.lstrip()
-        if not (text and self.leaf.lines[-1].strip()) or not (
-            self.raw_end is _MATH_END or is_fence
-        ):
+        is_unbroken = text and self.leaf.lines[-1].strip()  # by a blank line
+        if not (is_unbroken and (self.raw_end is _MATH_END or is_fence)):
             return False
         return not (_list_marker(text, False) or _heading_level(text))
 

@@ -28,10 +28,8 @@ from vaultd.store.locks import daemon_to_restart, running_daemon
 State = Literal["current", "behind", "missing", "blocked"]
 
 _MOST_STEPS = 3
-_LINK_RANKS, _RANKS = (
-    {SURE: 0, **dict.fromkeys(links_report.LATER, 3)},
-    {"error": 1, "warning": 2, "info": 4},
-)
+_LINK_RANKS = {SURE: 0, **dict.fromkeys(links_report.LATER, 3)}
+_RANKS = {"error": 1, "warning": 2, "info": 4}
 
 
 @dataclass(frozen=True, slots=True)

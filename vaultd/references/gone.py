@@ -9,9 +9,10 @@ from typing import NamedTuple
 from vaultd.model import Place
 from vaultd.references.declarations import PACKAGE, declared, successor
 from vaultd.references.manifests import Requirement, package_name
-from vaultd.references.mentions import describes_project, is_listed, word_list
+from vaultd.references.mentions import describes_project, is_listed
 from vaultd.references.missing import Fate, Repository, is_aside, is_on_line, stem_of, told
 from vaultd.references.names import Mention
+from vaultd.text.languages import word_list
 
 _LEAST = re.compile(r"\d+(?:\.\d+)*")
 

@@ -18,7 +18,14 @@ from vaultd.notes.inline import link_context
 from vaultd.notes.model import Note, Passage
 from vaultd.references.trees import entries_in
 from vaultd.text.dates import date_pattern
-from vaultd.text.languages import DataFile, any_of, meanings, split_sentences, words
+from vaultd.text.languages import (
+    any_of,
+    meanings,
+    repository_lists,
+    split_sentences,
+    word_list,
+    words,
+)
 from vaultd.text.unicode import unspaced_characters
 
 # A "plain" path has no backticks, and is read only in instructions. A file is "run" by a command,
@@ -59,8 +66,7 @@ _WORD_IN_NAME = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
 # A comma in a list of names ends no clause.
 _CLAUSE_END = re.compile(r"[;|—]|(?<!·)[,，]|[,，](?! ?(?:·|\Z|and\Z|or\Z))")
 _NUMBER = re.compile(r"\d+")
-_data = cache(lambda: DataFile("repositories.txt"))
-_manifest_by_runner = cache(lambda section: _data().keys_by_item(section))
+_manifest_by_runner = cache(lambda section: repository_lists().keys_by_item(section))
 # A folder that holds the docs of one version, and the heading of one release's notes.
 _VERSION_FOLDER = re.compile(r"(?:^|[/_-])v?\d+\.[\dx][\d.x]*/")
 _RELEASE = re.compile(r"(?:\w+ )?\[?v?\d+\.\d+\.\d+\S*(?: \(.*)?")
@@ -424,12 +430,6 @@ def is_placeholder(path: str) -> bool:
     name = path.rpartition("/")[2].partition(".")[0].lower()
     words = {word.lower() for word in _WORD_IN_NAME.findall(path)}
     return name in word_list("placeholder names") or not words.isdisjoint(word_list("placeholders"))
-
-
-@cache
-def word_list(section: str) -> frozenset[str]:
-    """Return the items of one section of `repositories.txt`."""
-    return frozenset(_data().items(section))
 
 
 def _has_cue(section: str, text: str) -> bool:

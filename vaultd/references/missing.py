@@ -24,8 +24,8 @@ from vaultd.references.mentions import (
     is_file_name,
     is_listed,
     is_placeholder,
-    word_list,
 )
+from vaultd.text.languages import word_list
 
 _DOTS = re.compile(r"\A(?:\.\.?/)+")
 _SEVERAL_WORDS = re.compile(r"[^\W_][_-][^\W_]|[a-z][A-Z]")

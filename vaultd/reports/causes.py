@@ -11,7 +11,7 @@ from vaultd.model import Finding, Severity
 from vaultd.store.findings import Record
 from vaultd.text.wording import count, finding_line
 
-FEWEST = 5  # findings that are joined; fewer are quicker to read than to look up
+FEWEST = 5  # findings that are cut to examples; fewer are quicker to read than to look up
 EXAMPLES = 3  # shown of many findings, where one remedy settles them all
 MOST_PLACES = 10  # listed in a report, where each needs an edit of its own
 
@@ -20,7 +20,7 @@ class Group(NamedTuple):
     """Findings of one kind and severity that are about the same thing, or have the same cause."""
 
     records: list[Record]
-    cause: str = ""  # only if they are many; it follows their number, as in "12 links"
+    cause: str = ""  # only if their subjects differ; it follows their number, as in "12 links"
 
     @property
     def is_large(self) -> bool:

@@ -97,14 +97,16 @@ def _section(bare: set[str], records: list[Record]) -> str:
 def _group(group: Group) -> str:
     records, first = group.records, group.records[0]
     if group.cause and (group.is_large or first.finding.kind != "duplicate"):  # two show no copy
-        lines = [first.detail.remedy, *"".join(map(_entry, group.examples)).splitlines()]
-        lines += parts.more(len(records) - len(group.examples))
+        examples = group.examples
+        lines = [first.detail.remedy, *"".join(map(_entry, examples)).splitlines()]
+        lines += parts.more(len(records) - len(examples))
         kind = "info" if first.finding.severity == "info" else "warning"
         return markdown.callout(kind, markdown.escape(group.title), lines)
     if not group.is_large and len({r.finding.related or r.finding.message for r in records}) > 1:
         return "".join(map(_entry, records))
-    also = [f"- Also in {markdown.cite_and_quote(places(r.finding)[0])}" for r in records[1:]]
-    lines = [*also[: MOST_PLACES - 1], *parts.more(len(records) - MOST_PLACES)]
+    others = (places(record.finding)[0] for record in records[1:MOST_PLACES])
+    lines = [f"- Also in {markdown.cite_and_quote(place)}" for place in others]
+    lines += parts.more(len(records) - MOST_PLACES)
     return _entry(first) + "".join(f"  {line}\n" for line in lines)
 
 

@@ -86,6 +86,18 @@ def meanings(topic: str, section: str) -> Mapping[str, str]:
     return in_every_language(topic).keys_by_item(section)
 
 
+@cache
+def repository_lists() -> DataFile:
+    """Return the lists of what repositories hold, which belong to no language."""
+    return DataFile("repositories.txt")
+
+
+@cache
+def word_list(section: str) -> frozenset[str]:
+    """Return the items of one section of `repositories.txt`."""
+    return frozenset(repository_lists().items(section))
+
+
 def any_of(phrases: Iterable[str]) -> str:
     """Return a pattern for the longest of the phrases that ends where a word ends."""
     longest_first = sorted(phrases, key=lambda phrase: (-len(phrase), phrase))
